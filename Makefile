@@ -1,0 +1,35 @@
+PYTHON ?= python3
+BIN := .venv/bin
+PIP := $(BIN)/python -m pip install --quiet --disable-pip-version-check
+
+.PHONY: run test lock
+
+# Pass options as in: make run ARGS="--port 9000"
+run: .venv/.installed
+	$(BIN)/parallink serve $(ARGS)
+
+test: .venv/.installed-dev
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	PARALLINK_HOME=.mypy_cache/home $(BIN)/mypy
+	$(BIN)/lint-imports --no-logo
+	$(BIN)/pytest -n 2 --dist loadfile $(ARGS)
+
+$(BIN)/python:
+	@$(PYTHON) -c 'import sys; sys.version_info >= (3, 11) or sys.exit("Parallink needs Python 3.11 or later. Name one with PYTHON=...")'
+	$(PYTHON) -m venv .venv || { rm -rf .venv; exit 1; }
+
+.venv/.installed: requirements.lock pyproject.toml | $(BIN)/python
+	@echo "Installing Parallink into .venv ..."
+	@$(PIP) --no-deps -r requirements.lock -e .
+	@touch $@
+
+.venv/.installed-dev: requirements-dev.lock .venv/.installed
+	@echo "Installing the test tools ..."
+	@$(PIP) --no-deps -r requirements-dev.lock
+	@touch $@
+
+# Needs uv.
+lock:
+	uv pip compile -q --universal --python-version 3.11 --no-header --no-annotate pyproject.toml -o requirements.lock
+	uv pip compile -q --universal --python-version 3.11 --no-header --no-annotate pyproject.toml --extra dev -c requirements.lock -o requirements-dev.lock

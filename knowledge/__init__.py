@@ -1,0 +1,1 @@
+"""Knowledge bases: identifiers, languages and text analysis."""

@@ -1,0 +1,3 @@
+from parallink.cli import main
+
+main()

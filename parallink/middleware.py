@@ -1,0 +1,43 @@
+from collections.abc import Callable
+
+from django.conf import settings
+from django.http import HttpRequest, HttpResponse, JsonResponse
+from django.shortcuts import render
+
+from parallink.errors import Refused
+
+CONTENT_SECURITY_POLICY = (
+    "default-src 'self'; img-src 'self' data:; object-src 'none'; "
+    "base-uri 'none'; form-action 'self'; frame-ancestors 'none'"
+)
+
+
+class GuardMiddleware:
+    """Refuses oversized requests unread, shows refusals as pages, and keeps answers private."""
+
+    def __init__(self, get_response: Callable[[HttpRequest], HttpResponse]) -> None:
+        self.get_response = get_response
+
+    def __call__(self, request: HttpRequest) -> HttpResponse:
+        response = _unacceptable(request) or self.get_response(request)
+        response.headers.setdefault("Content-Security-Policy", CONTENT_SECURITY_POLICY)
+        # With no-store, the back button never shows an editor that lacks its latest edits.
+        response.headers.setdefault("Cache-Control", "private, no-store")
+        return response
+
+    def process_exception(self, request: HttpRequest, exception: Exception) -> HttpResponse | None:
+        if not isinstance(exception, Refused):
+            return None
+        return render(request, "refused.html", {"message": exception.message}, status=exception.status)
+
+
+def _unacceptable(request: HttpRequest) -> HttpResponse | None:
+    is_upload = request.path.startswith("/api/") and request.path.endswith("/imports")
+    limit = settings.MAX_UPLOAD_BYTES if is_upload else settings.DATA_UPLOAD_MAX_MEMORY_SIZE
+    length = request.META.get("CONTENT_LENGTH") or "0"
+    if length.isdecimal() and int(length) > limit:
+        message = f"This request is larger than the limit of {limit // 1024**2:,} MB."
+        return JsonResponse({"code": "too_large", "message": message}, status=413)
+    if "\0" in request.path or "%00" in request.META.get("QUERY_STRING", ""):
+        return JsonResponse({"code": "invalid", "message": "The address holds a NUL character."}, status=400)
+    return None

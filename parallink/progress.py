@@ -1,0 +1,10 @@
+"""How long work says how far it is."""
+
+from collections.abc import Callable
+
+Progress = Callable[[int, int], None]
+"""Called with the amount done and the total. It raises to stop work that was cancelled."""
+
+
+def unwatched(done: int, total: int) -> None:
+    """Progress that nobody is waiting on."""

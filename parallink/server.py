@@ -1,0 +1,124 @@
+"""Runs the web server and a Celery worker as children of one process, and restarts either if it dies."""
+
+import gc
+import logging
+import multiprocessing
+import multiprocessing.connection
+import os
+import signal
+import socket
+import threading
+import time
+import warnings
+from collections.abc import Callable
+from contextlib import suppress
+from multiprocessing.process import BaseProcess
+from typing import Any
+
+from celery.exceptions import SecurityWarning
+from django.core.wsgi import get_wsgi_application
+from django.db import connections
+from django.urls import get_resolver
+from gunicorn.app.base import BaseApplication
+
+from parallink.errors import Refused
+
+logger = logging.getLogger(__name__)
+WEB_PROCESSES = min(os.cpu_count() or 1, 4)
+WEB_THREADS = 4
+JOB_THREADS = 4
+GRACE_SECONDS = 3
+
+
+class WebServer(BaseApplication):
+    def __init__(self, listener: socket.socket) -> None:
+        self.listener = listener
+        self.application = get_wsgi_application()
+        super().__init__()
+
+    def load_config(self) -> None:
+        options = {
+            "bind": f"fd://{self.listener.fileno()}",
+            "workers": WEB_PROCESSES,
+            "worker_class": "gthread",
+            "threads": WEB_THREADS,
+            "keepalive": 30,
+            "graceful_timeout": GRACE_SECONDS - 1,
+            "loglevel": "warning",
+            "control_socket_disable": True,
+        }
+        for name, value in options.items():
+            self.cfg.set(name, value)
+
+    def load(self) -> Any:
+        return self.application
+
+
+def listen(host: str, port: int) -> socket.socket:
+    family = socket.AF_INET6 if ":" in host else socket.AF_INET
+    try:
+        return socket.create_server((host, port), family=family, backlog=2048)
+    except (OSError, OverflowError) as error:
+        raise Refused("cannot_listen", f"Cannot listen on {host}:{port}: {error}. Try --port.") from None
+
+
+def serve(listener: socket.socket) -> None:
+    web = WebServer(listener)
+    get_resolver().url_patterns  # noqa: B018 (import the views once, before forking)
+    connections.close_all()
+    gc.freeze()  # keeps the pages that the children share from being copied
+
+    def work() -> None:
+        listener.close()
+        from parallink.celery import app
+
+        # Its warning is about messages that can run code. These hold only a job's id, as JSON.
+        warnings.filterwarnings("ignore", category=SecurityWarning)
+        app.Worker(pool_cls="threads", concurrency=JOB_THREADS, quiet=True).start()
+
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    children = {role: _start(role) for role in (web.run, work)}
+    try:
+        while True:
+            multiprocessing.connection.wait([child.sentinel for child in children.values()], timeout=1)
+            time.sleep(0.2)
+            for role, child in children.items():
+                if not child.is_alive():
+                    logger.error("A server process ended with code %s; starting it again.", child.exitcode)
+                    _stop([child])
+                    children[role] = _start(role)
+    except KeyboardInterrupt:
+        signal.signal(signal.SIGINT, signal.SIG_IGN)
+        signal.signal(signal.SIGTERM, signal.SIG_IGN)
+    finally:
+        _stop(list(children.values()))
+
+
+def _start(role: Callable[[], None]) -> BaseProcess:
+    parent = os.getpid()
+
+    def end_with_parent() -> None:
+        while os.getppid() == parent:
+            time.sleep(0.3)
+        os.killpg(0, signal.SIGKILL)
+
+    def run() -> None:
+        os.setpgid(0, 0)
+        signal.signal(signal.SIGTTOU, signal.SIG_IGN)
+        threading.Thread(target=end_with_parent, daemon=True).start()
+        role()
+
+    child = multiprocessing.get_context("fork").Process(target=run)
+    child.start()
+    return child
+
+
+def _stop(children: list[BaseProcess]) -> None:
+    """A job that is cut short is queued again at the next start."""
+    deadline = time.monotonic() + GRACE_SECONDS
+    for child in children:
+        child.terminate()
+    for child in children:
+        child.join(max(0, deadline - time.monotonic()))
+        with suppress(ProcessLookupError, PermissionError):
+            os.killpg(child.pid or 0, signal.SIGKILL)

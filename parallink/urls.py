@@ -1,0 +1,14 @@
+from django.urls import include, path
+
+from parallink import openapi, views
+
+urlpatterns = [
+    path("", include("parallink.accounts.urls")),
+    path("", include("annotator.urls")),
+    path("", include("corpora.urls")),
+    path("api/", views.api_reference, name="api"),
+    path("api/openapi.json", openapi.document, name="api-schema"),
+]
+
+handler403 = views.forbidden
+handler404 = views.not_found
