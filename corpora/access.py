@@ -1,0 +1,166 @@
+"""Who may see and do what. Every page and endpoint gets its objects from here.
+
+What a user may not see does not exist for them (404). What they see but may not do is refused (403).
+"""
+
+from enum import Enum
+from typing import Any
+from uuid import UUID
+
+from django.contrib.auth.models import AnonymousUser
+from django.core.exceptions import PermissionDenied
+from django.db.models import F, FilteredRelation, Q, QuerySet
+from django.http import Http404
+from django.shortcuts import get_object_or_404
+
+from corpora.models import Corpus, Layer, Membership, Role
+from parallink.accounts.models import User
+from parallink.jobs.models import Job
+
+Viewer = User | AnonymousUser
+
+
+class Can(Enum):
+    """Each ability, as the end of the sentence "Only ... can"."""
+
+    SEE = "members can see this corpus"
+    ANNOTATE = "members can annotate, and only while the corpus is unpublished"
+    READ_GOLD = "curators can see the gold of an unpublished corpus"
+    CURATE = "curators and owners can do this"
+    MANAGE = "owners can do this"
+
+
+def allows(corpus: Corpus, ability: Can) -> bool:
+    """Whether the viewer for whom the corpus was fetched has the ability."""
+    curates = corpus.role in (Role.CURATOR, Role.OWNER)
+    match ability:
+        case Can.SEE:
+            return corpus.role is not None or corpus.published
+        case Can.ANNOTATE:
+            # Published gold is open to everyone, so work done then would not be independent.
+            return corpus.role is not None and not corpus.published
+        case Can.READ_GOLD:
+            return curates or corpus.published
+        case Can.CURATE:
+            return curates
+        case Can.MANAGE:
+            return corpus.role == Role.OWNER
+
+
+def require(corpus: Corpus, ability: Can) -> None:
+    if not allows(corpus, Can.SEE):
+        raise Http404
+    if not allows(corpus, ability):
+        raise PermissionDenied(f"Only {ability.value}.")
+
+
+def may_create_corpora(user: Viewer) -> bool:
+    """Volunteers may not: an owner can upload files and invite anyone to the site."""
+    return user.is_superuser or Membership.objects.filter(user_id=user.pk or 0, role=Role.OWNER).exists()
+
+
+def require_corpus_creation(user: Viewer) -> None:
+    if not may_create_corpora(user):
+        raise PermissionDenied("Only site administrators and owners of a corpus can create another.")
+
+
+def _with_role(rows: QuerySet[Any], user: Viewer, path: str = "") -> QuerySet[Any]:
+    mine = FilteredRelation(f"{path}memberships", condition=Q(**{f"{path}memberships__user": user.pk or 0}))
+    return rows.annotate(mine=mine, member_role=F("mine__role"))
+
+
+def _set_role(corpus: Corpus, user: Viewer, member_role: str | None) -> Corpus:
+    corpus.role = Role.OWNER if corpus.site_owned and user.is_superuser else member_role
+    return corpus
+
+
+def corpora_for(user: Viewer, *, deleted: bool = False) -> list[Corpus]:
+    """The corpora that the user may see, or the deleted ones that they may restore."""
+    rows = _with_role(Corpus.objects.filter(deleted_at__isnull=not deleted), user).order_by("name")
+    corpora = [_set_role(corpus, user, corpus.member_role) for corpus in rows]
+    return [corpus for corpus in corpora if allows(corpus, Can.MANAGE if deleted else Can.SEE)]
+
+
+def corpus_get(user: Viewer, slug: str, ability: Can) -> Corpus:
+    found = get_object_or_404(_with_role(Corpus.objects.filter(deleted_at=None), user), slug=slug)
+    corpus = _set_role(found, user, found.member_role)
+    require(corpus, ability)
+    return corpus
+
+
+def deleted_corpus_get(user: Viewer, corpus_id: int) -> Corpus:
+    for corpus in corpora_for(user, deleted=True):
+        if corpus.pk == corpus_id:
+            return corpus
+    raise Http404
+
+
+def may_read(user: Viewer, layer: Layer) -> bool:
+    if layer.is_gold:
+        return allows(layer.corpus, Can.READ_GOLD)
+    return allows(layer.corpus, Can.CURATE) or (layer.corpus.role is not None and layer.user_id == user.pk)
+
+
+def may_write(user: Viewer, layer: Layer) -> bool:
+    """Curators correct the gold. Nobody but its author changes an annotator's layer."""
+    if layer.is_gold:
+        return allows(layer.corpus, Can.CURATE)
+    return allows(layer.corpus, Can.ANNOTATE) and layer.user_id == user.pk
+
+
+def may_read_history(user: Viewer, layer: Layer) -> bool:
+    """Publishing the gold does not publish who decided what."""
+    return allows(layer.corpus, Can.CURATE) or (may_read(user, layer) and not layer.is_gold)
+
+
+def require_history(user: Viewer, layer: Layer) -> None:
+    if not may_read_history(user, layer):
+        require(layer.corpus, Can.CURATE)
+
+
+def require_export(corpus: Corpus, *, with_annotations: bool) -> None:
+    require(corpus, Can.CURATE if with_annotations else Can.READ_GOLD)
+
+
+def layer_get(user: Viewer, layer_id: int, *, write: bool = False) -> Layer:
+    """A layer with its corpus, text, document and revision."""
+    rows = Layer.objects.filter(corpus__deleted_at=None).select_related(
+        "corpus", "text__revision", "text__document"
+    )
+    layer: Layer = get_object_or_404(_with_role(rows, user, "corpus__"), pk=layer_id)
+    _set_role(layer.corpus, user, layer.member_role)  # type: ignore[attr-defined]
+    if not may_read(user, layer):
+        raise Http404
+    if write and not may_write(user, layer):
+        if layer.user_id == user.pk:
+            require(layer.corpus, Can.ANNOTATE)
+        raise PermissionDenied("You can read this work but not change it.")
+    return layer
+
+
+def layers_for(user: Viewer, corpus: Corpus) -> QuerySet[Layer]:
+    """The layers of a corpus that `may_read` allows."""
+    if allows(corpus, Can.CURATE):
+        return corpus.layers.all()
+    readable = Q(user_id=user.pk if corpus.role else 0)
+    if allows(corpus, Can.READ_GOLD):
+        readable |= Q(kind=Layer.Kind.GOLD)
+    return corpus.layers.filter(readable)
+
+
+def jobs_for(user: Viewer, corpus: Corpus) -> QuerySet[Job]:
+    """Curators see all jobs of a corpus. Others see their own exports of the published gold."""
+    jobs = Job.objects.filter(scope=corpus.scope).order_by("-created_at")
+    if allows(corpus, Can.CURATE):
+        return jobs
+    if allows(corpus, Can.READ_GOLD):
+        return jobs.filter(owner_id=user.pk or 0, kind="export")
+    return jobs.none()
+
+
+def job_get(user: Viewer, job_id: UUID) -> Job:
+    scope = get_object_or_404(Job.objects.only("scope"), pk=job_id).scope
+    for corpus in corpora_for(user):
+        if corpus.scope == scope:
+            return get_object_or_404(jobs_for(user, corpus), pk=job_id)
+    raise Http404

@@ -1,0 +1,75 @@
+"""Template filters, available on every page."""
+
+from collections.abc import Mapping
+
+from django import template
+from django.conf.locale import LANG_INFO
+from django.urls import reverse
+
+from corpora import access
+from corpora.models import Corpus
+from knowledge import identifiers
+from knowledge.languages import UNKNOWN, base_language
+
+_NAMES = {tag: info["name"] for tag, info in LANG_INFO.items() if "name" in info}
+_NAMES |= {"zh": "Chinese", UNKNOWN: "Undetermined"}
+_TABS = {
+    "overview": access.Can.SEE,
+    "texts": access.Can.READ_GOLD,
+    "disputes": access.Can.CURATE,
+    "agreement": access.Can.CURATE,
+    "import": access.Can.CURATE,
+    "export": access.Can.READ_GOLD,
+    "people": access.Can.MANAGE,
+    "settings": access.Can.MANAGE,
+}
+
+register = template.Library()
+register.filter("kb_label", identifiers.kb_label)
+register.filter("page_url", identifiers.page_url)
+
+
+@register.filter
+def allows(corpus: Corpus, ability: str) -> bool:
+    return access.allows(corpus, access.Can[ability])
+
+
+@register.filter
+def tabs(corpus: Corpus) -> list[tuple[str, str]]:
+    return [
+        (name, reverse("corpus" if name == "overview" else name, args=[corpus.slug]))
+        for name, ability in _TABS.items()
+        if access.allows(corpus, ability)
+    ]
+
+
+@register.filter
+def pairs(mapping: Mapping[str, object]) -> list[tuple[str, object]]:
+    """For keys that users choose: in a template, `.items` would find a key of that name first."""
+    return list(mapping.items())
+
+
+@register.filter
+def language_name(tag: str) -> str:
+    base = base_language(tag)
+    name = _NAMES.get(base)
+    if not name:
+        return tag
+    return name if tag == base else f"{name} ({tag})"
+
+
+@register.filter
+def language_direction(tag: str) -> str:
+    """Where the language does not say, each paragraph's first letters do."""
+    info = LANG_INFO.get(base_language(tag))
+    return "auto" if info is None else "rtl" if info.get("bidi") else "ltr"
+
+
+@register.filter
+def percent(share: float | None) -> str:
+    return "–" if share is None else f"{share:.1%}"
+
+
+@register.filter
+def counted(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"

@@ -1,0 +1,137 @@
+"""The interface of a format."""
+
+import io
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+import chardet
+import msgspec
+
+from corpora.formats.sources import Source
+from corpora.records import Document
+from knowledge.languages import UNKNOWN
+from parallink.errors import Refused
+
+MAX_LISTED = 200
+
+
+class Problem(msgspec.Struct):
+    """An invalid row."""
+
+    file: str
+    line: int | None
+    cause: str
+
+    def __str__(self) -> str:
+        return f"{self.file}{f', line {self.line}' if self.line else ''}: {self.cause}"
+
+
+class Found(NamedTuple):
+    """A document and where it starts. A text whose language is "" takes the default."""
+
+    document: Document
+    source: Source
+    line: int | None
+
+
+@dataclass
+class Reading:
+    """One import's options, and what its readers have to say."""
+
+    format: str | None = None
+    language: str = UNKNOWN
+    language_chosen: bool = False
+    encoding: str | None = None
+    formats: list[str] = field(default_factory=list)
+    problems: list[Problem] = field(default_factory=list)
+    problem_count: int = 0
+    notes: list[str] = field(default_factory=list)
+    done: int = 0
+    total: int = 0
+
+    def problem(self, source: Source, line: int | None, cause: str) -> None:
+        self.problem_count += 1
+        if len(self.problems) < MAX_LISTED:
+            self.problems.append(Problem(source.name, line, cause))
+
+    def note(self, message: str) -> None:
+        if message not in self.notes and len(self.notes) < MAX_LISTED:
+            self.notes.append(message)
+
+    def lines(self, source: Source) -> Iterator[str]:
+        """A file's lines with their ends. A file that cannot be read is reported and gives none."""
+        if stream := self._open(source):
+            before = self.done
+            for line in stream:
+                self.done = before + stream.buffer.tell()
+                yield line
+
+    def text(self, source: Source) -> str | None:
+        """A file's text, or None if it was reported as unreadable."""
+        stream = self._open(source)
+        self.done += source.size
+        return stream.read().removeprefix("\ufeff") if stream else None
+
+    def _open(self, source: Source) -> "io.TextIOWrapper[io.BytesIO] | None":
+        try:
+            data = source.read()
+            encoding = self.encoding or _encoding_of(data)
+            if not encoding:
+                raise Refused("invalid", "This is not a text file.")
+            data.decode(encoding)
+        except UnicodeDecodeError as error:
+            line = data.count(b"\n", 0, error.start) + 1
+            self.problem(source, line, f"This is not valid {encoding}. Name the file's encoding.")
+            return None
+        except Refused as refusal:
+            self.problem(source, None, refusal.message)
+            return None
+        if not (self.encoding or encoding.lower().startswith("utf") or data.isascii()):
+            self.note(f"Some files were read as {encoding}. If letters look wrong, name their encoding.")
+        return io.TextIOWrapper(io.BytesIO(data), encoding, newline="")
+
+
+def _encoding_of(data: bytes) -> str | None:
+    return chardet.detect(
+        data, max_bytes=len(data) + 1, encoding_era=chardet.EncodingEra.MODERN_WEB, prefer_superset=True
+    )["encoding"]
+
+
+@dataclass(frozen=True)
+class Reader:
+    name: str
+    title: str
+    claim: Callable[[Sequence[Source]], list[Source]]
+    """Picks the files that look like this format."""
+    read: Callable[[Sequence[Source], Reading], Iterator[Found]]
+
+
+def by_suffix(*suffixes: str) -> Callable[[Sequence[Source]], list[Source]]:
+    return lambda sources: [source for source in sources if source.path.suffix.lower() in suffixes]
+
+
+@dataclass
+class Writing:
+    """One export's options, and a count of what the format could not carry."""
+
+    corpus: str
+    knowledge_bases: Callable[[str], Sequence[str]]
+    """A language's knowledge bases, the primary one first."""
+    kb: str | None = None
+    losses: Counter[str] = field(default_factory=Counter)
+
+
+Files = Iterator[tuple[str, Iterable[bytes]]]
+"""Named files, each in pieces. A file's pieces must be used up before the next file is asked for."""
+
+
+@dataclass(frozen=True)
+class Writer:
+    name: str
+    title: str
+    summary: str
+    suffix: str
+    """`.zip` for a format of many files."""
+    write: Callable[[Iterable[Document], Writing], Files]

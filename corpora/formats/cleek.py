@@ -1,0 +1,151 @@
+"""CLEEK's layout: `Texts/N.txt`, and `Anno_KB/N-M.txt` for each knowledge base.
+
+A row is the mention, its start (from 1), its end (exclusive) and an identifier or NIL.
+"""
+
+import csv
+import re
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from pathlib import PurePosixPath
+from typing import NamedTuple
+
+from corpora.formats.anchors import Counting, counting_of, mismatch
+from corpora.formats.base import Found, Reader, Reading
+from corpora.formats.sources import Source
+from corpora.records import Document, Mention, Text
+from corpora.validation import mention_check
+from knowledge.identifiers import WIKIDATA, parse_link, wikipedia_language
+from knowledge.languages import language_tag
+from parallink.errors import Refused
+
+_WIKI_PATH = re.compile(r"^/?wiki/")
+_NUMBER = re.compile(r"[0-9]{1,9}")
+_SHAPE = "Expected a mention, its start, its end and a link, separated by tabs."
+
+
+class Row(NamedTuple):
+    source: Source
+    line: int
+    kb: str
+    words: str
+    start: int
+    end: int
+    link: str
+
+
+def _kb(source: Source) -> str | None:
+    folder = source.path.parent.name.lower()
+    return folder.removeprefix("anno_") if folder.startswith("anno_") else None
+
+
+def _is_text(source: Source) -> bool:
+    return source.path.parent.name.lower() == "texts"
+
+
+def _key(source: Source) -> tuple[PurePosixPath, str]:
+    stem = source.path.stem
+    return source.path.parent.parent, re.sub("-[Mm]$", "", stem) if _kb(source) else stem
+
+
+def claim(sources: Sequence[Source]) -> list[Source]:
+    roots = {source.path.parent.parent for source in sources if _kb(source)}
+    return [source for source in sources if (_kb(source) or _is_text(source)) and _key(source)[0] in roots]
+
+
+def read(sources: Sequence[Source], reading: Reading) -> Iterator[Found]:
+    tables = defaultdict(list)
+    # Wikipedias come first, so that one becomes the primary knowledge base.
+    for source in sorted(filter(_kb, sources), key=lambda source: not wikipedia_language(_kb(source) or "")):
+        tables[_key(source)].append(source)
+    wikis = {wikipedia_language(_kb(source) or "") for source in sources} - {None}
+    # With no language to go by, the one Wikipedia that the mentions link to names it.
+    language = language_tag(wikis.pop() or "") if len(wikis) == 1 and not reading.language_chosen else None
+    for source in sources:
+        if _is_text(source):
+            own = tables.pop(_key(source), [])
+            if (content := reading.text(source)) is not None:
+                text = _text(content, language or "", own, reading)
+                yield Found(Document(id=source.path.stem, texts=[text]), source, None)
+        elif not _kb(source):
+            reading.problem(source, None, "CLEEK's files lie in folders named Texts and Anno_zhwiki.")
+    for (_, key), orphans in tables.items():
+        reading.problem(orphans[0], None, f"There is no text Texts/{key}.txt for these mentions.")
+
+
+def _text(content: str, language: str, tables: list[Source], reading: Reading) -> Text:
+    rows = [row for table in tables for row in _rows(table, reading)]
+    counting = counting_of(content, [(row.start, row.end, row.words) for row in rows])
+    if counting.note:
+        reading.note(counting.note)
+    mentions: dict[tuple[int, int], Mention] = {}
+    for row in rows:
+        try:
+            _merge(row, counting, mentions)
+        except Refused as refusal:
+            reading.problem(row.source, row.line, refusal.message)
+    return Text(language, counting.text, mentions=list(mentions.values()) if tables else None)
+
+
+def _merge(row: Row, counting: Counting, mentions: dict[tuple[int, int], Mention]) -> None:
+    covered = counting.covered(row.start, row.end)
+    # A spreadsheet quotes some cells, and cells lose the spaces around them.
+    fits = row.words in (covered.strip(), '"{}"'.format(covered.replace('"', '""')))
+    if cause := mismatch(counting, row.start, row.end, None if fits else row.words):
+        raise Refused("invalid", f"{cause} CLEEK counts from 1.")
+    given = Mention(counting.code_point(row.start), counting.code_point(row.end))
+    if row.link:
+        given.links[row.kb] = None if row.link.upper() == "NIL" else _identifier(row)
+    mention_check(given, len(counting.text))
+    links = mentions.setdefault(given.span, given).links
+    if row.link and links.setdefault(row.kb, given.links[row.kb]) != given.links[row.kb]:
+        raise Refused("invalid", f"An earlier row links {row.words!r} here to {links[row.kb] or 'NIL'!r}.")
+
+
+def _identifier(row: Row) -> str:
+    if row.kb != WIKIDATA and not wikipedia_language(row.kb):
+        return row.link
+    link = parse_link(_WIKI_PATH.sub("", row.link), row.kb)
+    if link is None or link.kb != row.kb:
+        raise Refused("invalid", f"{row.link[:80]!r} cannot be an identifier in {row.kb}.")
+    return link.id
+
+
+def _rows(source: Source, reading: Reading) -> Iterator[Row]:
+    started = False
+    kb = _kb(source) or ""
+    for number, line in enumerate(reading.lines(source), 1):
+        line = line.lstrip("\ufeff")
+        if not line.strip(" \t\r\n,;|"):
+            continue
+        if cells := next(filter(_is_row, _splittings(line)), None):
+            started = True
+            yield Row(source, number, kb, cells[0], int(cells[1]) - 1, int(cells[2]) - 1, "".join(cells[3:]))
+        elif started or any(
+            len(cells) > 2 and any(map(str.isdigit, cells)) for cells in _splittings(line, 4)
+        ):
+            reading.problem(source, number, _SHAPE)
+        else:
+            reading.note(f"Taken as a heading: {source.name}, line {number}.")
+
+
+def _splittings(line: str, ways: int = 5) -> Iterator[list[str]]:
+    """The line's cells by tabs, then as spreadsheets save it, then by spaces."""
+    for separator in ["\t", ",", ";", "|", None][:ways]:
+        try:
+            quoted = separator not in ("\t", None) or line.rstrip().endswith('"')
+            cells = (
+                next(csv.reader([line], delimiter=separator))
+                if separator and quoted
+                else line.split(separator)
+            )
+        except csv.Error:
+            continue
+        yield [stripped for cell in cells if (stripped := cell.strip())]
+
+
+def _is_row(cells: list[str]) -> bool:
+    return len(cells) in (3, 4) and all(map(_NUMBER.fullmatch, cells[1:3]))
+
+
+READER = Reader("cleek", "CLEEK", claim, read)

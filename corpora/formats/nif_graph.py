@@ -1,0 +1,112 @@
+"""Collects the triples of a Turtle file into NIF nodes."""
+
+import re
+from collections.abc import Iterator
+from sys import intern
+
+import pyoxigraph
+
+from corpora.formats.nif_terms import ITSRDF, NIF, OWN_TERMS
+
+BASE = "file:///"
+_TYPE = "http://www.w3.org/1999/02/22-rdf-syntax-ns#type"
+_FIELDS = {
+    NIF + "isString": "string",
+    NIF + "anchorOf": "anchor",
+    NIF + "beginIndex": "begin",
+    NIF + "endIndex": "end",
+    NIF + "referenceContext": "context",
+    NIF + "broaderContext": "broader",
+    NIF + "predLang": "language",
+    NIF + "sourceUrl": "source",
+    ITSRDF + "taConfidence": "confidence",
+    OWN_TERMS + "source": "source",
+    OWN_TERMS + "domain": "domain",
+    OWN_TERMS + "licence": "licence",
+    OWN_TERMS + "hasGold": "has_gold",
+}
+_LISTS = {
+    ITSRDF + "taIdentRef": "entities",
+    ITSRDF + "taClassRef": "classes",
+    NIF + "taMsClassRef": "classes",
+    NIF + "annotationUnit": "units",
+}
+_MENTION_TYPES = {NIF + "Phrase", NIF + "EntityOccurrence"}
+_STRUCTURE_TYPES = {NIF + name for name in ("Sentence", "Word", "Paragraph", "Title")}
+_SUBJECT = re.compile(r"^[ \t]*<([^>\n]*)>", re.MULTILINE)
+
+
+class Node:
+    """What a file says about one string. Unset attributes fall back to the class's."""
+
+    string = anchor = begin = end = context = broader = None  # type: str | None
+    language = source = confidence = domain = licence = has_gold = None  # type: str | None
+    entities = classes = units = ()  # type: tuple[str, ...]
+    is_phrase = is_structure = contradictory = False
+
+    def __init__(self, iri: str) -> None:
+        self.iri = iri
+
+    def add(self, field: str, value: object) -> None:
+        known = getattr(self, field)
+        if isinstance(value, tuple):
+            setattr(self, field, known + tuple(item for item in value if item not in known))
+        elif not known:
+            setattr(self, field, value)
+        elif known != value and field in ("string", "begin", "end", "context"):
+            self.contradictory = True
+
+
+def nodes_of(turtle: str) -> list[Node]:
+    """Raises SyntaxError. Two blocks that give one IRI different offsets or contexts stay two nodes."""
+    latest: dict[str, Node] = {}
+    nodes = []
+    for block in _blocks(turtle):
+        known = latest.get(block.iri)
+        if known is None or (known.begin and block.begin):
+            latest[block.iri] = block
+            nodes.append(block)
+        else:
+            for field, value in vars(block).items():
+                known.add(field, value)
+    return nodes
+
+
+def _blocks(turtle: str) -> Iterator[Node]:
+    node, subject, in_types = None, None, False
+    for quad in pyoxigraph.parse(turtle, pyoxigraph.RdfFormat.TURTLE, base_iri=BASE, lenient=True):
+        predicate, term = quad.predicate.value, quad.object
+        if node is None or quad.subject != subject or (predicate == _TYPE and not in_types):
+            if node:
+                yield node
+            subject = quad.subject
+            node = Node(getattr(subject, "value", ""))
+        in_types = predicate == _TYPE
+        value = getattr(term, "value", "")
+        if in_types:
+            if value in _MENTION_TYPES:
+                node.is_phrase = True
+            elif value in _STRUCTURE_TYPES:
+                node.is_structure = True
+        elif field := _FIELDS.get(predicate):
+            node.add(field, value if field == "string" else intern(value))
+            if field == "string" and (tag := getattr(term, "language", None)):
+                node.add("language", tag)
+        elif (field := _LISTS.get(predicate)) and (
+            field == "units" or type(term) is not pyoxigraph.BlankNode
+        ):
+            node.add(field, (intern(value),))
+    if node:
+        yield node
+
+
+def subject_lines(turtle: str) -> dict[str, int]:
+    """The line on which each IRI is described. The parser keeps no positions."""
+    lines: dict[str, int] = {}
+    line, position = 1, 0
+    for match in _SUBJECT.finditer(turtle):
+        line += turtle.count("\n", position, match.start())
+        position = match.start()
+        if turtle[match.end() : match.end() + 8].lstrip()[:1] not in (";", ",", "."):
+            lines.setdefault(match[1] if ":" in match[1] else BASE + match[1], line)
+    return lines

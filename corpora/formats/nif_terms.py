@@ -1,0 +1,18 @@
+"""The vocabulary that NIF's reader and writer share."""
+
+NIF = "http://persistence.uni-leipzig.org/nlp2rdf/ontologies/nif-core#"
+ITSRDF = "http://www.w3.org/2005/11/its/rdf#"
+XSD = "http://www.w3.org/2001/XMLSchema#"
+LEXVO = "http://lexvo.org/id/iso639-3/"
+NOT_IN_WIKI = "http://aksw.org/notInWiki/"
+
+# Parallink's own names are URNs, so that a file does not depend on the server that wrote it.
+OWN_TERMS = "urn:parallink:term:"
+OWN_TEXTS = "urn:parallink:text:"
+OWN_TYPES = "urn:parallink:type:"
+
+TYPE_IRIS = {
+    "PER": "http://dbpedia.org/ontology/Person",
+    "ORG": "http://dbpedia.org/ontology/Organisation",
+    "LOC": "http://dbpedia.org/ontology/Place",
+}

@@ -1,0 +1,136 @@
+"""NIF that GERBIL, pynif and INCEpTION can read: a context per text, and a phrase per mention.
+
+The Turtle is written from templates. A JSON string is also a Turtle string, so literals use that escaping.
+"""
+
+import re
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import lru_cache
+from itertools import chain
+from json.encoder import encode_basestring as literal
+from urllib.parse import quote
+
+from corpora.formats import nif_terms as terms
+from corpora.formats.anchors import to_utf16
+from corpora.formats.base import Files, Writer, Writing
+from corpora.records import Document, Links, Mention, Text
+from knowledge.identifiers import WIKIDATA, entity_iri, iri_escape
+from knowledge.languages import UNKNOWN, iso_639_3
+
+PREFIXES = (
+    f"@prefix nif: <{terms.NIF}> .\n@prefix itsrdf: <{terms.ITSRDF}> .\n"
+    f"@prefix xsd: <{terms.XSD}> .\n@prefix parallink: <{terms.OWN_TERMS}> .\n"
+).encode()
+_KNOWN_TO_GERBIL = ("enwiki", WIKIDATA)
+_WEB_ADDRESS = re.compile(r"https?://[\w.-]+(:\d+)?([/?][^\s#\[\]]*)?(#[^\s#\[\]]*)?")
+_NOT_IN_FILE_NAMES = re.compile(r'[\\/:*?"<>|%]|^\.')
+
+
+def write(documents: Iterable[Document], writing: Writing) -> Files:
+    blocks = (_turtle(document, text, writing, int) for document, text in _texts(documents, writing))
+    yield f"{writing.corpus}.ttl", chain([PREFIXES], blocks)
+
+
+def write_for_inception(documents: Iterable[Document], writing: Writing) -> Files:
+    for document, text in _texts(documents, writing):
+        name = _NOT_IN_FILE_NAMES.sub(lambda match: f"%{ord(match[0]):02X}", document.id)
+        yield f"{name}.{text.language}.ttl", [PREFIXES, _turtle(document, text, writing, to_utf16(text.text))]
+
+
+def _texts(documents: Iterable[Document], writing: Writing) -> Iterator[tuple[Document, Text]]:
+    for document in documents:
+        writing.losses["documents' alignments"] += bool(document.alignment)
+        writing.losses["documents' metadata"] += bool(document.metadata)
+        for text in document.texts:
+            writing.losses["annotators' layers"] += len(text.annotations)
+            yield document, text
+
+
+def _turtle(document: Document, text: Text, writing: Writing, index: Callable[[int], int]) -> bytes:
+    base = f"{terms.OWN_TEXTS}{quote(writing.corpus, safe='')}:{quote(document.id, safe='')}:{text.language}"
+    content, length = text.text, index(len(text.text))
+    context = f"<{base}#char=0,{length}>"
+    parts = [
+        f"\n{context} a nif:Context, nif:String, nif:RFC5147String ;\n"
+        f"  nif:isString {literal(content)} ;\n"
+        f'  nif:beginIndex "0"^^xsd:nonNegativeInteger ;\n'
+        f'  nif:endIndex "{length}"^^xsd:nonNegativeInteger{"".join(_details(document, text))} .\n'
+    ]
+    order = [writing.kb] if writing.kb else writing.knowledge_bases(text.language)
+    for mention in text.mentions or ():
+        start, end = index(mention.start), index(mention.end)
+        words = content[mention.start : mention.end]
+        # A mention of the whole text must not take the context's IRI.
+        suffix = ";mention" if end - start == length else ""
+        parts.append(
+            f"\n<{base}#char={start},{end}{suffix}> a nif:Phrase, nif:String, nif:RFC5147String ;\n"
+            f"  nif:referenceContext {context} ;\n"
+            f"  nif:anchorOf {literal(words)} ;\n"
+            f'  nif:beginIndex "{start}"^^xsd:nonNegativeInteger ;\n'
+            f'  nif:endIndex "{end}"^^xsd:nonNegativeInteger{_labels(mention, words, order, writing)} .\n'
+        )
+    return "".join(parts).encode()
+
+
+def _details(document: Document, text: Text) -> Iterator[str]:
+    if text.language != UNKNOWN:
+        yield f" ;\n  nif:predLang <{terms.LEXVO}{iso_639_3(text.language)}>"
+    if _WEB_ADDRESS.fullmatch(document.source):
+        yield f" ;\n  nif:sourceUrl <{iri_escape(document.source)}>"
+    elif document.source:
+        yield f" ;\n  parallink:source {literal(document.source)}"
+    if document.domain:
+        yield f" ;\n  parallink:domain {literal(document.domain)}"
+    if document.licence:
+        yield f" ;\n  parallink:licence {literal(document.licence)}"
+    yield f" ;\n  parallink:hasGold {'false' if text.mentions is None else 'true'}"
+
+
+def _labels(mention: Mention, words: str, order: Sequence[str], writing: Writing) -> str:
+    labels = f" ;\n  itsrdf:taClassRef <{_type_iri(mention.type)}>" if mention.type else ""
+    kb = _chosen_kb(mention.links, order, only=bool(writing.kb))
+    if kb:
+        identifier = mention.links[kb]
+        iri = _nil_iri(mention.nil_name or words) if identifier is None else entity_iri(kb, identifier)
+        labels += f" ;\n  itsrdf:taIdentRef <{iri}>"
+    if len(mention.links) > bool(kb):
+        writing.losses["links beyond one a mention"] += len(mention.links) - bool(kb)
+    if mention.confidence is not None:
+        if kb:
+            labels += f' ;\n  itsrdf:taConfidence "{mention.confidence!r}"^^xsd:double'
+        else:  # GERBIL rejects a whole file over a confidence without a link
+            writing.losses["confidences of unlinked mentions"] += 1
+    if mention.alternatives or mention.tags or mention.variants:
+        writing.losses["mentions' alternatives, tags or variants"] += 1
+    return labels
+
+
+def _chosen_kb(links: Links, order: Sequence[str], *, only: bool) -> str | None:
+    """The primary knowledge base decides on NIL; an entity gets an IRI that GERBIL knows, if it has one."""
+    primary = order[0]
+    if only:
+        return primary if primary in links else None
+    if primary in links and (links[primary] is None or primary in _KNOWN_TO_GERBIL or len(links) == 1):
+        return primary
+    candidates = (*_KNOWN_TO_GERBIL, *order, *links)
+    return next((kb for kb in candidates if links.get(kb)), None) or next(iter(links), None)
+
+
+@lru_cache(maxsize=4096)
+def _nil_iri(name: str) -> str:
+    return terms.NOT_IN_WIKI + quote(name.replace(" ", "_"), safe="")
+
+
+@lru_cache(maxsize=4096)
+def _type_iri(name: str) -> str:
+    return terms.TYPE_IRIS.get(name) or terms.OWN_TYPES + quote(name, safe="")
+
+
+WRITER = Writer("nif", "NIF", "One Turtle file for GERBIL and pynif, with one link a mention.", ".ttl", write)
+INCEPTION_WRITER = Writer(
+    "nif-inception",
+    "NIF for INCEpTION",
+    "A zip with a Turtle file for each text, and offsets in UTF-16 units.",
+    ".zip",
+    write_for_inception,
+)

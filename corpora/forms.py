@@ -1,0 +1,59 @@
+from typing import Any
+
+from django import forms
+from django.conf.locale import LANG_INFO
+
+from corpora import access, members
+from corpora.exporting import ExportOptions
+from corpora.filters import language_name
+from corpora.formats import WRITERS
+from corpora.models import Corpus, Role
+from corpora.services import MAX_DESCRIPTION
+from knowledge.identifiers import kb_label
+
+
+def common_languages(corpus: Corpus) -> list[tuple[str, str]]:
+    """Languages to suggest: the corpus's own, then others by name."""
+    others = sorted({tag for tag in LANG_INFO if "-" not in tag} | {"zh"}, key=language_name)
+    return [(tag, language_name(tag)) for tag in dict.fromkeys([*corpus.languages, *others])]
+
+
+class CorpusForm(forms.Form):
+    name = forms.CharField(max_length=100, widget=forms.TextInput({"autofocus": True}))
+    description = forms.CharField(
+        required=False,
+        max_length=MAX_DESCRIPTION,
+        widget=forms.Textarea({"rows": 3}),
+        help_text="Everyone who joins sees this, so say what should be marked.",
+    )
+
+
+class InvitationForm(forms.Form):
+    role = forms.ChoiceField(choices=Role.choices)
+    days = forms.IntegerField(
+        label="Days valid", initial=members.DEFAULT_DAYS, min_value=1, max_value=members.MAX_DAYS
+    )
+    uses = forms.IntegerField(label="People at most", required=False, min_value=1, max_value=members.MAX_USES)
+
+
+class ExportForm(forms.Form):
+    format = forms.ChoiceField(
+        choices=[(name, writer.title) for name, writer in WRITERS.items()], initial="nif"
+    )
+    language = forms.ChoiceField(required=False)
+    kb = forms.ChoiceField(label="Links", required=False)
+    settled_only = forms.BooleanField(label="Only texts whose gold is settled", required=False)
+    with_annotations = forms.BooleanField(label="Add each annotator’s finished work (JSONL)", required=False)
+    writers = WRITERS.values()
+
+    def __init__(self, corpus: Corpus, data: Any) -> None:
+        super().__init__(data)
+        languages = [(tag, language_name(tag)) for tag in sorted(corpus.languages)]
+        kbs = [(kb, f"{kb_label(kb)} only") for kb in corpus.all_knowledge_bases]
+        self.fields["language"].choices = [("", "All languages"), *languages]  # type: ignore[attr-defined]
+        self.fields["kb"].choices = [("", "All that the format can carry"), *kbs]  # type: ignore[attr-defined]
+        if not access.allows(corpus, access.Can.CURATE):
+            del self.fields["with_annotations"]
+
+    def options(self) -> ExportOptions:
+        return ExportOptions(**{name: value for name, value in self.cleaned_data.items() if value})

@@ -1,0 +1,34 @@
+"""What an import was asked to do, and what it found."""
+
+import msgspec
+
+from corpora.formats.base import Problem
+
+
+class ImportOptions(msgspec.Struct, kw_only=True):
+    format: str | None = None
+    language: str | None = None
+    encoding: str | None = None
+    annotator: str | None = None
+    skip_invalid: bool = False
+    preview: bool = False
+
+
+class ImportReport(msgspec.Struct, kw_only=True):
+    """Counts are of what is new to the corpus. `problems` lists the first invalid rows."""
+
+    formats: list[str] = []
+    documents: int = 0
+    texts: int = 0
+    layers: int = 0
+    mentions: int = 0
+    unchanged: int = 0
+    languages: dict[str, dict[str, int]] = {}
+    types: list[str] = []
+    invalid: int = 0
+    problems: list[Problem] = []
+    notes: list[str] = []
+
+    @property
+    def empty(self) -> bool:
+        return not (self.texts or self.layers or self.unchanged)

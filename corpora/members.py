@@ -1,0 +1,105 @@
+"""Invitations and roles."""
+
+from collections.abc import Sequence
+from datetime import timedelta
+
+from django.db import transaction
+from django.db.models import F, QuerySet
+from django.utils import timezone
+
+from corpora.models import Corpus, Invitation, Layer, Membership, Role
+from corpora.validation import invalid
+from parallink.accounts.models import User
+from parallink.errors import Refused
+
+DEFAULT_DAYS = 14
+MAX_DAYS = 365
+MAX_USES = 100_000
+
+
+def invitations_open() -> QuerySet[Invitation]:
+    rows = Invitation.objects.filter(expires_at__gt=timezone.now(), corpus__deleted_at=None)
+    return rows.exclude(uses_left=0).order_by("-pk")
+
+
+def invitation_get(key: str) -> Invitation:
+    if invitation := invitations_open().select_related("corpus").filter(key=key).first():
+        return invitation
+    raise _closed()
+
+
+def _closed() -> Refused:
+    return Refused("invitation_closed", "This invitation has expired or been used up. Ask for a new link.")
+
+
+def invitation_create(
+    *, corpus: Corpus, by: User, role: str, days: int = DEFAULT_DAYS, uses: int | None = None
+) -> Invitation:
+    """A link for annotators has no use limit unless one is given; any other admits one person."""
+    if not 1 <= days <= MAX_DAYS:
+        raise invalid(f"An invitation lasts between 1 and {MAX_DAYS} days.")
+    if uses is not None and not 1 <= uses <= MAX_USES:
+        raise invalid(f"An invitation admits between 1 and {MAX_USES:,} people.")
+    return Invitation.objects.create(
+        corpus=corpus,
+        created_by=by,
+        role=role,
+        expires_at=timezone.now() + timedelta(days=days),
+        uses_left=uses or (None if role == Role.ANNOTATOR else 1),
+    )
+
+
+def invitation_revoke(*, corpus: Corpus, invitation_id: int) -> None:
+    corpus.invitations.filter(pk=invitation_id).delete()
+
+
+@transaction.atomic
+def invitation_accept(*, invitation: Invitation, user: User) -> None:
+    """`user` may be a new, unsaved account. A link never lowers anyone's role."""
+    if user.pk is None:
+        user.save()
+    current = Membership.objects.filter(corpus=invitation.corpus, user=user).first()
+    if current and Role.values.index(current.role) >= Role.values.index(invitation.role):
+        return
+    row = Invitation.objects.filter(pk=invitation.pk).exclude(uses_left=0)
+    if not row.update(uses_left=F("uses_left") - 1):
+        raise _closed()
+    Membership.objects.update_or_create(
+        corpus=invitation.corpus, user=user, defaults={"role": invitation.role}
+    )
+
+
+@transaction.atomic
+def member_set_role(*, member: Membership, role: str) -> None:
+    if role != Role.OWNER:
+        _ownership_end(member)
+    member.role = role
+    member.save(update_fields=["role"])
+
+
+@transaction.atomic
+def member_remove(*, member: Membership) -> None:
+    """Finished work stays and counts. Unfinished work is kept, and its texts go to someone else."""
+    _ownership_end(member)
+    member.corpus.layers.filter(user=member.user_id, state=Layer.State.OPEN).update(
+        state=Layer.State.RELEASED
+    )
+    member.delete()
+
+
+def _ownership_end(member: Membership) -> None:
+    corpus = Corpus.objects.select_for_update(no_key=True).get(pk=member.corpus_id)
+    others = corpus.memberships.filter(role=Role.OWNER).exclude(pk=member.pk)
+    if not corpus.site_owned and not others.exists():
+        raise Refused("last_owner", "A corpus needs an owner. Make someone else an owner first.")
+    # Otherwise a former owner could come back through a link of their own.
+    corpus.invitations.filter(created_by=member.user_id).delete()
+
+
+def member_set_languages(*, corpus: Corpus, user: User, languages: Sequence[str]) -> None:
+    if unknown := set(languages) - set(corpus.languages):
+        raise invalid(f"The corpus has no texts in {min(unknown)!r}.")
+    # An administrator owns a corpus made by command without being a member of it.
+    member, _ = Membership.objects.get_or_create(corpus=corpus, user=user, defaults={"role": Role.ANNOTATOR})
+    member.languages = list(dict.fromkeys(languages))
+    member.save(update_fields=["languages"])

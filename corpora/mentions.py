@@ -1,0 +1,67 @@
+"""Mentions between their rows and their records."""
+
+from collections.abc import Collection, Iterable
+from typing import Any
+
+import msgspec
+from django.db import connection
+
+from corpora import models
+from corpora.records import Mention
+from parallink.db import json_text, rows_insert
+
+_COLUMNS = ("layer_id", "start", "end", "type", "links", "extras")
+_EXTRAS = Mention.__struct_fields__[4:]
+_NO_EXTRAS = (None,) * len(_EXTRAS)
+_SELECT = 'SELECT layer_id, start, "end", type, links, extras FROM corpora_mention WHERE '
+_decode = msgspec.json.Decoder().decode
+_fields = msgspec.structs.astuple
+
+Values = tuple[int, int, str | None, str, str | None]
+
+
+def mention_values(mention: Mention) -> Values:
+    """A mention as the database holds it."""
+    extras = _fields(mention)[4:]
+    given = None
+    if extras != _NO_EXTRAS:
+        given = json_text(
+            {name: value for name, value in zip(_EXTRAS, extras, strict=True) if value is not None}
+        )
+    return mention.start, mention.end, mention.type, json_text(mention.links), given
+
+
+def mentions_insert(layers: Iterable[tuple[int, Iterable[Values]]]) -> None:
+    rows_insert(models.Mention, _COLUMNS, [(layer, *values) for layer, rows in layers for values in rows])
+
+
+def mentions_by_layer(layer_ids: Collection[int]) -> dict[int, list[Mention]]:
+    """Each layer's mentions in reading order, in one query."""
+    found: dict[int, list[Mention]] = {layer: [] for layer in layer_ids}
+    if found:
+        ids = ", ".join(f"{layer:d}" for layer in found)
+        for row in _rows(f'layer_id IN ({ids}) ORDER BY layer_id, start, "end"', None):
+            found[row[0]].append(_record(row))
+    return found
+
+
+def mention_at(layer_id: int, span: tuple[int, int]) -> Mention | None:
+    rows = _rows('layer_id = %s AND start = %s AND "end" = %s', [layer_id, *span])
+    return _record(rows[0]) if rows else None
+
+
+def mention_delete(layer_id: int, span: tuple[int, int]) -> None:
+    models.Mention.objects.filter(layer_id=layer_id, start=span[0], end=span[1]).delete()
+
+
+def _rows(condition: str, parameters: list[int] | None) -> list[tuple[Any, ...]]:
+    with connection.cursor() as cursor:
+        cursor.execute(_SELECT + condition, parameters)
+        return cursor.fetchall()
+
+
+def _record(row: tuple[Any, ...]) -> Mention:
+    _, start, end, kind, links, extras = row
+    if extras is None:
+        return Mention(start, end, kind, _decode(links))
+    return Mention(start, end, kind, _decode(links), **_decode(extras))

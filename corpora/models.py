@@ -1,0 +1,234 @@
+import secrets
+from typing import TypeVar
+
+from django.db import models
+from django.db.models import F, Q
+from django.utils import timezone
+
+from knowledge.languages import wikipedia_of
+from parallink.accounts.models import User
+from parallink.db import JSONTextField
+from parallink.jobs.models import Job
+
+M = TypeVar("M", bound=models.Model)
+VISIBLE = Q(staged=None)
+
+
+class Role(models.TextChoices):
+    ANNOTATOR = "annotator"
+    CURATOR = "curator"
+    OWNER = "owner"
+
+
+def default_types() -> list[str]:
+    return ["PER", "ORG", "LOC", "MISC"]
+
+
+def invitation_key() -> str:
+    return secrets.token_urlsafe(24)
+
+
+class Corpus(models.Model):
+    class VoteRule(models.TextChoices):
+        MAJORITY = "majority"
+        UNANIMITY = "unanimity"
+
+    slug = models.CharField(max_length=120)
+    name = models.CharField(max_length=100)
+    description = models.TextField(default="", blank=True)
+    types = JSONTextField(default=default_types)
+    # Each language of the corpus, with the knowledge bases that it links to, the primary one first.
+    languages = JSONTextField(default=dict)
+    annotators_per_text = models.PositiveSmallIntegerField(default=3)
+    vote_rule = models.CharField(max_length=12, choices=VoteRule, default=VoteRule.MAJORITY)
+    # Made by a command, and so owned by the site's administrators.
+    site_owned = models.BooleanField(default=False)
+    published = models.BooleanField(default=False)
+    created_at = models.DateTimeField(default=timezone.now)
+    deleted_at = models.DateTimeField(null=True)
+
+    # The viewer's role, set by `corpora.access`.
+    role: str | None = None
+
+    class Meta:
+        constraints = [
+            models.UniqueConstraint(
+                fields=["slug"], condition=Q(deleted_at=None), name="one_corpus_per_slug"
+            ),
+            models.CheckConstraint(condition=Q(annotators_per_text__gte=1), name="corpus_needs_an_annotator"),
+        ]
+
+    @property
+    def scope(self) -> str:
+        return f"corpus:{self.pk}"
+
+    def knowledge_bases(self, language: str) -> list[str]:
+        return list(self.languages.get(language) or [wikipedia_of(language)])
+
+    @property
+    def all_knowledge_bases(self) -> list[str]:
+        """Those of every language, and those that an annotator can reach by pasting an address."""
+        named = [kb for language in self.languages for kb in self.knowledge_bases(language)]
+        return list(dict.fromkeys([*named, *map(wikipedia_of, self.languages), "enwiki", "wikidata"]))
+
+
+class Membership(models.Model):
+    corpus = models.ForeignKey(Corpus, on_delete=models.CASCADE, related_name="memberships")
+    user = models.ForeignKey(User, on_delete=models.CASCADE, related_name="memberships")
+    role = models.CharField(max_length=10, choices=Role)
+    # The languages that the member wants texts in. None chosen means all.
+    languages = JSONTextField(default=list)
+    joined_at = models.DateTimeField(default=timezone.now)
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["corpus", "user"], name="one_role_per_member")]
+
+
+class Invitation(models.Model):
+    corpus = models.ForeignKey(Corpus, on_delete=models.CASCADE, related_name="invitations")
+    key = models.CharField(max_length=40, unique=True, default=invitation_key)
+    role = models.CharField(max_length=10, choices=Role)
+    created_by = models.ForeignKey(User, on_delete=models.CASCADE)
+    expires_at = models.DateTimeField()
+    # None is no limit.
+    uses_left = models.PositiveIntegerField(null=True)
+
+
+class Import(models.Model):
+    """Files on their way into a corpus. Their rows are written unseen, and shown in one last step."""
+
+    class State(models.TextChoices):
+        READING = "reading"
+        READY = "ready"
+        DONE = "done"
+        DISCARDED = "discarded"
+
+    corpus = models.ForeignKey(Corpus, on_delete=models.CASCADE, related_name="imports")
+    job = models.OneToOneField(Job, null=True, on_delete=models.SET_NULL)
+    state = models.CharField(max_length=10, choices=State, default=State.READING)
+    options = JSONTextField(default=dict)
+    # Uploaded files, as [name, name in storage, size].
+    files = JSONTextField(default=list)
+    report = JSONTextField(null=True)
+    # Details for documents that are already there, by document id.
+    amendments = JSONTextField(default=dict)
+    created_at = models.DateTimeField(default=timezone.now)
+
+
+class VisibleManager(models.Manager[M]):
+    def get_queryset(self) -> models.QuerySet[M]:
+        return super().get_queryset().filter(VISIBLE)
+
+
+class Importable(models.Model):
+    """`objects` leaves out the rows of an unfinished import. A join does not: filter it yourself."""
+
+    corpus = models.ForeignKey(Corpus, on_delete=models.CASCADE, related_name="%(class)ss")
+    staged = models.ForeignKey(Import, null=True, on_delete=models.CASCADE, related_name="+", db_index=False)
+
+    class Meta:
+        abstract = True
+        indexes = [
+            models.Index(fields=["staged"], condition=Q(staged__isnull=False), name="%(class)s_staged")
+        ]
+
+
+class Document(Importable):
+    key = models.CharField(max_length=500)
+    domain = models.TextField(default="")
+    source = models.TextField(default="")
+    licence = models.TextField(default="")
+    metadata = JSONTextField(default=dict)
+    alignment = JSONTextField(null=True)
+
+    objects = VisibleManager["Document"]()
+    with_staged = models.Manager["Document"]()
+
+    class Meta(Importable.Meta):
+        constraints = [
+            models.UniqueConstraint(fields=["corpus", "key"], condition=VISIBLE, name="one_document_per_key")
+        ]
+
+
+class Revision(models.Model):
+    """A text's characters and sentence bounds. It is never changed: an edit makes a new one."""
+
+    previous = models.ForeignKey("self", null=True, on_delete=models.PROTECT, related_name="+")
+    digest = models.CharField(max_length=64)
+    sentences = JSONTextField()
+    content = models.TextField()
+
+
+class Text(Importable):
+    document = models.ForeignKey(Document, on_delete=models.CASCADE, related_name="texts")
+    language = models.CharField(max_length=35)
+    revision = models.OneToOneField(Revision, on_delete=models.PROTECT, related_name="+")
+    length = models.PositiveIntegerField()
+
+    objects = VisibleManager["Text"]()
+    with_staged = models.Manager["Text"]()
+
+    class Meta(Importable.Meta):
+        constraints = [
+            models.UniqueConstraint(
+                fields=["document", "language"], condition=VISIBLE, name="one_text_per_language"
+            )
+        ]
+
+
+class Layer(Importable):
+    """One author's mentions on one text."""
+
+    class Kind(models.TextChoices):
+        ANNOTATOR = "annotator"
+        GOLD = "gold"
+        RUN = "run"
+
+    class State(models.TextChoices):
+        OPEN = "open"  # being worked on; for the gold, with open disputes
+        FINISHED = "finished"
+        RELEASED = "released"  # unfinished when its author left, and no longer holding a place
+
+    text = models.ForeignKey(Text, on_delete=models.CASCADE, related_name="layers")
+    kind = models.CharField(max_length=10, choices=Kind)
+    # The annotator's or the run's name, which needs no account. The gold has none.
+    name = models.CharField(max_length=150, default="")
+    stage = models.PositiveSmallIntegerField(default=1, db_default=1)
+    user = models.ForeignKey(User, null=True, on_delete=models.SET_NULL, related_name="layers")
+    state = models.CharField(max_length=10, choices=State, default=State.OPEN)
+    imported = models.BooleanField(default=False)
+    finished_at = models.DateTimeField(null=True)
+
+    objects = VisibleManager["Layer"]()
+    with_staged = models.Manager["Layer"]()
+
+    class Meta(Importable.Meta):
+        constraints = [
+            models.UniqueConstraint(
+                fields=["text", "kind", "name", "stage"], condition=VISIBLE, name="one_layer_per_author"
+            )
+        ]
+
+    @property
+    def is_gold(self) -> bool:
+        return self.kind == self.Kind.GOLD
+
+
+class Mention(models.Model):
+    """Read and written as records, through `corpora.mentions`."""
+
+    layer = models.ForeignKey(Layer, on_delete=models.CASCADE, related_name="mentions", db_index=False)
+    start = models.IntegerField()
+    end = models.IntegerField()
+    # Above 0 only where a linker's uploaded run gives one span several times.
+    repeat = models.SmallIntegerField(default=0, db_default=0)
+    type = models.CharField(max_length=150, null=True)
+    links = JSONTextField(default=dict)
+    # The record's rarer fields, if it has any.
+    extras = JSONTextField(null=True)
+
+    class Meta:
+        constraints = [
+            models.UniqueConstraint(fields=["layer", "start", "end", "repeat"], name="one_mention_per_span"),
+            models.CheckConstraint(condition=Q(start__gte=0, end__gt=F("start")), name="mention_covers_text"),
+        ]

@@ -1,0 +1,55 @@
+"""Documents as plain values, in the shape of Parallink JSONL. Formats and algorithms work on these."""
+
+from typing import Any, Literal
+
+import msgspec
+
+Links = dict[str, str | None]
+"""An identifier per knowledge base. None is NIL; a missing key is not linked yet."""
+Alignment = list[dict[str, list[int]]]
+
+
+class Record(msgspec.Struct, omit_defaults=True, forbid_unknown_fields=True, gc=False):
+    pass
+
+
+class Mention(Record):
+    """A span in code points, from 0, end exclusive. A link of null is NIL."""
+
+    start: int
+    end: int
+    type: str | None = None
+    links: Links = {}
+    variants: list[Literal["strict", "relaxed"]] | None = None
+    alternatives: list[Links] | None = None
+    tags: list[str] | None = None
+    confidence: float | None = None
+    nil_name: str | None = None
+
+    @property
+    def span(self) -> tuple[int, int]:
+        return self.start, self.end
+
+
+class Text(Record):
+    """`mentions` is the gold, and is absent if there is none yet. `annotations` are finished layers."""
+
+    language: str
+    text: str
+    sentences: list[tuple[int, int]] | None = None
+    mentions: list[Mention] | None = None
+    annotations: dict[str, list[Mention]] = {}
+
+
+class Document(Record, kw_only=True):
+    id: str
+    domain: str = ""
+    source: str = ""
+    licence: str = ""
+    metadata: dict[str, Any] = {}
+    texts: list[Text]
+    alignment: Alignment | None = None
+
+
+DETAILS = ("domain", "source", "licence", "metadata", "alignment")
+"""What a document may say about itself besides its id and texts."""

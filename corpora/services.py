@@ -1,0 +1,105 @@
+"""Creating, changing, deleting and restoring corpora."""
+
+from collections.abc import Mapping, Sequence
+from itertools import count
+
+from django.db import transaction
+from django.utils import timezone
+from django.utils.text import slugify
+
+from corpora.models import Corpus, Membership, Role
+from corpora.validation import invalid, name_check
+from parallink.accounts.models import User
+from parallink.errors import Refused
+
+MAX_ANNOTATORS = 50
+MAX_TYPES = 500
+MAX_DESCRIPTION = 10_000
+
+
+def slug_of(name: str) -> str:
+    return slugify(name.replace(".", "-").replace("/", "-"), allow_unicode=True)[:100] or "corpus"
+
+
+def corpus_find(name: str) -> Corpus | None:
+    """For commands, which act for the site's operator: by address first, then by name."""
+    corpora = Corpus.objects.filter(deleted_at=None).order_by("pk")
+    return corpora.filter(slug=name).first() or corpora.filter(name__iexact=name.strip()).first()
+
+
+def corpus_named(name: str) -> Corpus:
+    if corpus := corpus_find(name):
+        return corpus
+    known = ", ".join(Corpus.objects.filter(deleted_at=None).values_list("slug", flat=True)[:20])
+    hint = f"These exist: {known}." if known else "Create one with `parallink import`."
+    raise Refused("no_such_corpus", f"There is no corpus {name!r}. {hint}")
+
+
+def _free_slug(wanted: str) -> str:
+    taken = set(
+        Corpus.objects.filter(deleted_at=None, slug__startswith=wanted).values_list("slug", flat=True)
+    )
+    candidates = (wanted if number == 1 else f"{wanted}-{number}" for number in count(1))
+    return next(slug for slug in candidates if slug not in taken)
+
+
+@transaction.atomic
+def corpus_create(*, name: str, owner: User | None, description: str = "") -> Corpus:
+    """A corpus with no owner belongs to the site's administrators."""
+    corpus = Corpus(name=name.strip(), description=description, site_owned=owner is None)
+    _check(corpus)
+    corpus.slug = _free_slug(slug_of(name))
+    corpus.save()
+    if owner:
+        Membership.objects.create(corpus=corpus, user=owner, role=Role.OWNER)
+        corpus.role = Role.OWNER
+    return corpus
+
+
+def _check(corpus: Corpus) -> None:
+    name_check("The corpus's name", corpus.name, 100)
+    if len(corpus.description) > MAX_DESCRIPTION:
+        raise invalid(f"The description is longer than {MAX_DESCRIPTION:,} characters.")
+    if not 1 <= corpus.annotators_per_text <= MAX_ANNOTATORS:
+        raise invalid(f"A text can go to between 1 and {MAX_ANNOTATORS} annotators.")
+
+
+@transaction.atomic
+def corpus_update(
+    *,
+    corpus: Corpus,
+    types: Sequence[str] | None = None,
+    knowledge_bases: Mapping[str, Sequence[str]] | None = None,
+    **fields: object,
+) -> None:
+    """Mentions keep a type or knowledge base that is taken off its list; it is only no longer offered."""
+    corpus.refresh_from_db(from_queryset=Corpus.objects.select_for_update(no_key=True))
+    for name, value in fields.items():
+        setattr(corpus, name, value)
+    if types is not None:
+        corpus.types = _names("A type", types)
+    for language, names in (knowledge_bases or {}).items():
+        if language not in corpus.languages:
+            raise invalid(f"The corpus has no texts in {language!r}.")
+        corpus.languages[language] = _names("A knowledge base's name", names)
+    _check(corpus)
+    corpus.save()
+
+
+def _names(what: str, given: Sequence[str]) -> list[str]:
+    if len(given) > MAX_TYPES:
+        raise invalid(f"A list can have at most {MAX_TYPES} names.")
+    for name in given:
+        name_check(what, name)
+    return list(dict.fromkeys(name.strip() for name in given))
+
+
+def corpus_delete(*, corpus: Corpus) -> None:
+    """Hide the corpus from everyone. Its owners can restore it."""
+    Corpus.objects.filter(pk=corpus.pk).update(deleted_at=timezone.now())
+
+
+@transaction.atomic
+def corpus_restore(*, corpus: Corpus) -> None:
+    corpus.slug, corpus.deleted_at = _free_slug(corpus.slug), None
+    corpus.save(update_fields=["slug", "deleted_at"])

@@ -1,0 +1,43 @@
+from datetime import timedelta
+
+from django.utils import timezone
+
+from corpora.exporting import ExportReport, export_to_storage
+from corpora.importing.services import import_discard, import_purge, import_read_upload
+from corpora.models import Corpus, Import
+from corpora.statistics import Statistics, corpus_statistics
+from parallink.jobs.models import Job
+from parallink.jobs.runner import chore, handles
+from parallink.progress import Progress
+
+UNCONFIRMED_FOR = timedelta(days=1)
+
+
+@handles("import")
+def read_upload(job: Job, progress: Progress) -> object:
+    batch = Import.objects.get(pk=job.arguments)
+    import_read_upload(batch=batch, progress=progress)
+    return batch.report
+
+
+@handles("import_purge")
+def purge_import(job: Job, progress: Progress) -> None:
+    import_purge(batch=Import.objects.get(pk=job.arguments))
+
+
+@handles("export")
+@handles("export_with_annotations")
+def export(job: Job, progress: Progress) -> ExportReport:
+    return export_to_storage(job=job, progress=progress)
+
+
+@handles("statistics")
+def count(job: Job, progress: Progress) -> Statistics:
+    return corpus_statistics(Corpus.objects.get(pk=job.arguments), progress)
+
+
+@chore
+def discard_forgotten_imports() -> None:
+    unfinished = Import.objects.filter(state__in=(Import.State.READING, Import.State.READY))
+    for batch in unfinished.filter(created_at__lt=timezone.now() - UNCONFIRMED_FOR):
+        import_discard(batch=batch, user=None)
