@@ -1,0 +1,1 @@
+"""Assignments, the editor, agreement, voting and curation."""

@@ -1,0 +1,116 @@
+"""Changing a layer's mentions."""
+
+from collections.abc import Sequence
+from typing import Annotated
+
+import msgspec
+from django.db import transaction
+
+from annotator.gold import decisions_record
+from annotator.history import Action, Change, changes_of, history_add
+from annotator.models import Edit
+from annotator.used_names import used_names_update
+from corpora.mentions import mention_at, mention_delete, mention_values, mentions_insert
+from corpora.models import Layer
+from corpora.records import Mention
+from corpora.validation import invalid, mention_check
+from knowledge.text import splits_grapheme
+from parallink.accounts.models import User
+from parallink.api_types import Body
+from parallink.errors import Conflict
+
+MAX_CHANGES = 1_000
+MAX_MENTION_BYTES = 20_000
+Key = Annotated[str, msgspec.Meta(pattern=r"^[A-Za-z0-9_-]{1,64}$", max_length=64)]
+
+
+class EditRequest(Body):
+    """Either `changes`, applied all or none, or the key of an edit that this one `undoes`.
+
+    `revision` is the text's. Choose a `key` to make the request safe to send again.
+    """
+
+    revision: int
+    changes: Annotated[list[Change], msgspec.Meta(max_length=MAX_CHANGES)] = []
+    undoes: Key | None = None
+    key: Key | None = None
+
+
+@transaction.atomic
+def layer_edit(*, layer: Layer, user: User, request: EditRequest) -> Edit:
+    state = layer_lock(layer)
+    if request.key and (earlier := layer.edits.filter(key=request.key).first()):
+        if earlier.undoes != request.undoes or not (request.undoes or changes_of(earlier) == request.changes):
+            raise Conflict("key_reused", "This key was used for a different edit.")
+        return earlier
+    if request.revision != layer.text.revision_id:
+        raise Conflict("stale_revision", "The text has changed since you opened it.")
+    if state != Layer.State.OPEN and not layer.is_gold:
+        raise Conflict("finished", "This text is finished. Reopen it to make changes.")
+    if bool(request.changes) == bool(request.undoes):
+        raise invalid("Give either changes or the key of an edit to undo.")
+    undone = _undoable(layer, request.undoes) if request.undoes else None
+    changes = [Change(c.after, c.before) for c in reversed(changes_of(undone))] if undone else request.changes
+    if not undone:
+        for change in changes:
+            change_check(layer, change)
+    changes_apply(layer, changes)
+    action: Action = "undo" if undone else "edit"
+    edit = history_add(
+        layer=layer, author=user, action=action, changes=changes, key=request.key, undoes=request.undoes
+    )
+    used_names_update(layer=layer, user=user, changes=changes)
+    if layer.is_gold:
+        spans = {mention.span for change in changes for mention in (change.before, change.after) if mention}
+        decisions_record(gold=layer, edit=edit, spans=spans, undone=undone)
+    return edit
+
+
+def layer_lock(layer: Layer) -> str:
+    """Wait for other writers of the layer, and return its state."""
+    return Layer.with_staged.select_for_update(no_key=True).values_list("state", flat=True).get(pk=layer.pk)
+
+
+def _undoable(layer: Layer, key: str) -> Edit:
+    if edit := layer.edits.filter(key=key, action__in=("edit", "undo")).first():
+        return edit
+    raise Conflict("no_such_edit", "That change was never saved, so there is nothing to undo.")
+
+
+def change_check(layer: Layer, change: Change) -> None:
+    before, after = change.before, change.after
+    content = layer.text.revision.content
+    if before:
+        mention_check(before, len(content))
+    if after is None:
+        if before is None:
+            raise invalid("A change needs a mention before or after.")
+        return
+    mention_check(after, len(content))
+    if len(msgspec.json.encode(after)) > MAX_MENTION_BYTES:
+        raise invalid(f"A mention's labels can take at most {MAX_MENTION_BYTES:,} bytes.")
+    if after.type not in (None, before and before.type, *layer.corpus.types):
+        raise invalid(f"The corpus has no type {after.type!r}.")
+    if before is None or before.span != after.span:
+        if content[after.start : after.end].isspace():
+            raise invalid("A mention cannot be only spaces.")
+        if splits_grapheme(content, after.start) or splits_grapheme(content, after.end):
+            raise invalid(f"The span {after.start}-{after.end} cuts a character in two. Count code points.")
+
+
+def changes_apply(layer: Layer, changes: Sequence[Change]) -> None:
+    for change in changes:
+        if change.before:
+            if mention_at(layer.pk, change.before.span) != change.before:
+                raise _stale(layer, change.before, "was changed")
+            mention_delete(layer.pk, change.before.span)
+        if change.after:
+            if mention_at(layer.pk, change.after.span):
+                raise _stale(layer, change.after, "was already marked")
+            mentions_insert([(layer.pk, [mention_values(change.after)])])
+
+
+def _stale(layer: Layer, mention: Mention, what: str) -> Conflict:
+    words = layer.text.revision.content[mention.start : mention.end][:60]
+    where = "by someone else or in another tab" if layer.is_gold else "in another tab"
+    return Conflict("stale_edit", f"“{words}” {what} {where}, so this change was not saved.")

@@ -1,0 +1,91 @@
+from typing import Any
+
+from django import forms
+
+from corpora.filters import language_name
+from corpora.models import Corpus
+from corpora.records import Mention
+from corpora.services import MAX_ANNOTATORS, MAX_DESCRIPTION
+from knowledge.identifiers import kb_label, parse_link
+
+
+def _names(given: str) -> list[str]:
+    return [name.strip() for name in given.replace("，", ",").split(",") if name.strip()]
+
+
+class SettingsForm(forms.Form):
+    name = forms.CharField(max_length=100)
+    description = forms.CharField(
+        required=False,
+        max_length=MAX_DESCRIPTION,
+        widget=forms.Textarea({"rows": 3}),
+        help_text="Everyone who joins sees this, so say what should be marked.",
+    )
+    types = forms.CharField(
+        required=False, help_text="Separated by commas. Mentions keep a type that you take off this list."
+    )
+    annotators_per_text = forms.IntegerField(min_value=1, max_value=MAX_ANNOTATORS)
+    vote_rule = forms.ChoiceField(
+        label="The vote needs",
+        choices=[("majority", "More than half of the annotators"), ("unanimity", "All of the annotators")],
+        help_text="The rest goes to a curator. Choose all if a lone dissenter should always be heard.",
+    )
+
+    def __init__(self, corpus: Corpus, data: Any) -> None:
+        initial = {name: getattr(corpus, name) for name in self.base_fields} | {
+            "types": ", ".join(corpus.types)
+        }
+        super().__init__(data, initial=initial)
+        self.corpus = corpus
+        for language in corpus.languages:
+            self.fields[f"kb-{language}"] = forms.CharField(
+                label=f"Knowledge bases for {language_name(language)}",
+                initial=", ".join(corpus.knowledge_bases(language)),
+                required=False,
+                help_text="Such as enwiki or wikidata. Agreement and NIF use the first.",
+            )
+
+    def changes(self) -> dict[str, Any]:
+        changes = {name: self.cleaned_data[name] for name in self.changed_data}
+        if "types" in changes:
+            changes["types"] = _names(changes["types"])
+        changes["knowledge_bases"] = {
+            name.removeprefix("kb-"): _names(changes.pop(name))
+            for name in list(changes)
+            if name.startswith("kb-")
+        }
+        return changes
+
+
+class CorrectionForm(forms.Form):
+    """A curator's own answer to a dispute: a type, and a link for each knowledge base."""
+
+    def __init__(self, data: Any, *, start: Mention, types: list[str], kbs: list[str], prefix: str) -> None:
+        super().__init__(data, prefix=prefix)
+        self.start, self.kbs = start, list(dict.fromkeys([*kbs, *start.links]))
+        options = dict.fromkeys([*types, *filter(None, [start.type])])
+        self.fields["type"] = forms.ChoiceField(
+            choices=[("", "No type"), *((name, name) for name in options)], required=False, initial=start.type
+        )
+        for kb in self.kbs:
+            self.fields[f"link-{kb}"] = forms.CharField(
+                label=kb_label(kb),
+                required=False,
+                initial=start.links.get(kb, "") or ("NIL" if kb in start.links else ""),
+                widget=forms.TextInput({"placeholder": "Title, address, Q-id or NIL", "dir": "auto"}),
+            )
+
+    def clean(self) -> dict[str, Any]:
+        mention = Mention(self.start.start, self.start.end, self.cleaned_data.get("type") or None)
+        mention.variants = self.start.variants
+        for kb in self.kbs:
+            given = self.cleaned_data.get(f"link-{kb}", "")
+            if given == "NIL":
+                mention.links[kb] = None
+            elif given and given == self.start.links.get(kb):
+                mention.links[kb] = given
+            elif link := parse_link(given, kb):
+                mention.links[link.kb] = link.id
+            elif given:
+                self.add_error(f"link-{kb}", f"This cannot be an identifier in {kb_label(kb)}.")
+        return {"mention": mention}

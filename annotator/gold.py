@@ -1,0 +1,157 @@
+"""Writes the vote's result to the gold, around whatever curators have decided."""
+
+from collections import defaultdict
+from collections.abc import Collection
+
+import msgspec
+from django.db import transaction
+from django.db.models import Count, Exists, OuterRef, Q, QuerySet, Subquery
+
+from annotator.models import Dispute, Edit
+from annotator.voting import Verdict, vote
+from corpora import models
+from corpora.mentions import mention_values, mentions_by_layer, mentions_insert
+from corpora.models import Corpus, Layer, Text
+from corpora.reading import FINISHED_WORK, GOLD, layers_by_text, text_batches
+from corpora.records import Mention
+from knowledge.text import Span
+from parallink.accounts.models import User
+from parallink.db import json_text, rows_insert
+from parallink.jobs.models import Job
+from parallink.jobs.services import job_start
+from parallink.progress import Progress, unwatched
+
+VOTE_BATCH = 50
+
+
+class VoteReport(msgspec.Struct):
+    """`imported` counts texts that were left alone because their gold was imported."""
+
+    texts: int = 0
+    mentions: int = 0
+    disputes: int = 0
+    decided: int = 0
+    imported: int = 0
+
+
+def texts_lock(text_ids: Collection[int]) -> None:
+    """Taken before any of the texts' layers is locked."""
+    list(
+        Text.with_staged.select_for_update(no_key=True)
+        .filter(pk__in=text_ids)
+        .order_by("pk")
+        .values_list("pk")
+    )
+
+
+def texts_complete(corpus: Corpus) -> QuerySet[Text]:
+    """Texts that enough annotators have finished, or that have been voted on before."""
+    layers = Layer.objects.filter(text=OuterRef("pk"))
+    finished = Subquery(
+        layers.filter(FINISHED_WORK).values("text").annotate(count=Count("pk")).values("count")
+    )
+    voted = Exists(layers.filter(GOLD, imported=False))
+    return corpus.texts.alias(finished=finished).filter(voted | Q(finished__gte=corpus.annotators_per_text))
+
+
+def vote_start(*, corpus: Corpus, user: User, complete_only: bool = False) -> Job:
+    arguments = {"corpus": corpus.pk, "complete_only": complete_only}
+    return job_start(kind="vote", title="Voting", owner=user, scope=corpus.scope, arguments=arguments)
+
+
+def corpus_vote(*, corpus: Corpus, complete_only: bool = False, progress: Progress = unwatched) -> VoteReport:
+    report = VoteReport()
+    texts = texts_complete(corpus) if complete_only else corpus.texts.all()
+    for ids in text_batches(texts, progress, size=VOTE_BATCH):
+        texts_vote(corpus=corpus, text_ids=ids, report=report)
+    return report
+
+
+@transaction.atomic
+def texts_vote(*, corpus: Corpus, text_ids: list[int], report: VoteReport | None = None) -> None:
+    report = report or VoteReport()
+    texts_lock(text_ids)
+    work = layers_by_text(text_ids, FINISHED_WORK)
+    existing = Layer.objects.select_for_update(no_key=True).filter(GOLD, text__in=work)
+    golds = {}
+    for text, gold, imported in existing.values_list("text", "pk", "imported"):
+        golds[text] = gold
+        if imported:
+            del work[text]
+            report.imported += 1
+    new = [text for text in work if text not in golds]
+    rows = [(corpus.pk, text, "gold", "", "open", False) for text in new]
+    columns = ("corpus_id", "text_id", "kind", "name", "state", "imported")
+    golds.update(zip(new, rows_insert(Layer, columns, rows), strict=True))
+    unanimous = corpus.vote_rule == Corpus.VoteRule.UNANIMITY
+    verdicts = {
+        golds[text]: vote(list(layers.values()), unanimous=unanimous) for text, layers in work.items()
+    }
+    decided = _disputes_write(corpus, verdicts, report)
+    _mentions_write(verdicts, decided, report)
+    _states_update(list(verdicts))
+    report.texts += len(verdicts)
+
+
+def _disputes_write(corpus: Corpus, verdicts: dict[int, Verdict], report: VoteReport) -> dict[int, set[Span]]:
+    """Bring the open disputes up to date, keeping their ids, and return the decided spans."""
+    wanted = {
+        (gold, span): why for gold, verdict in verdicts.items() for span, why in verdict.disputes.items()
+    }
+    decided: dict[int, set[Span]] = defaultdict(set)
+    gone = []
+    columns = ("pk", "gold", "start", "end", "reasons", "decision")
+    for pk, gold, start, end, reasons, decision in Dispute.objects.filter(gold__in=verdicts).values_list(
+        *columns
+    ):
+        now = wanted.pop((gold, (start, end)), None)
+        if decision:
+            decided[gold].add((start, end))
+            report.decided += 1
+        elif now is None:
+            gone.append(pk)
+        else:
+            report.disputes += 1
+            if now != reasons:
+                Dispute.objects.filter(pk=pk).update(reasons=now)
+    Dispute.objects.filter(pk__in=gone).delete()
+    rows = [(corpus.pk, gold, *span, json_text(reasons)) for (gold, span), reasons in wanted.items()]
+    report.disputes += len(rows_insert(Dispute, ("corpus_id", "gold_id", "start", "end", "reasons"), rows))
+    return decided
+
+
+def _mentions_write(verdicts: dict[int, Verdict], decided: dict[int, set[Span]], report: VoteReport) -> None:
+    changed: dict[int, list[Mention]] = {}
+    for gold, current in mentions_by_layer(verdicts).items():
+        mentions = verdicts[gold].gold
+        if spans := decided.get(gold):
+            mentions = [mention for mention in mentions if mention.span not in spans]
+            mentions += [mention for mention in current if mention.span in spans]
+            mentions.sort(key=lambda mention: mention.span)
+        report.mentions += len(mentions)
+        if mentions != current:
+            changed[gold] = mentions
+    models.Mention.objects.filter(layer__in=changed).delete()
+    mentions_insert((gold, map(mention_values, mentions)) for gold, mentions in changed.items())
+
+
+def _states_update(gold_ids: list[int]) -> None:
+    disputed = Exists(Dispute.objects.filter(gold=OuterRef("pk"), decision=None))
+    golds = Layer.with_staged.filter(pk__in=gold_ids)
+    golds.filter(disputed, state=Layer.State.FINISHED).update(state=Layer.State.OPEN)
+    golds.filter(~disputed, state=Layer.State.OPEN).update(state=Layer.State.FINISHED)
+
+
+def decisions_record(*, gold: Layer, edit: Edit, spans: set[Span], undone: Edit | None = None) -> None:
+    """Make spans a curator's. Undoing the edit that did so hands them back to the vote."""
+    for start, end in sorted(spans):
+        dispute, _ = Dispute.objects.get_or_create(corpus_id=gold.corpus_id, gold=gold, start=start, end=end)
+        if dispute.decision_id is None:
+            dispute.decision = edit
+        elif undone and dispute.decision_id == undone.pk:
+            dispute.decision = None
+        if dispute.decision_id or dispute.reasons:
+            dispute.save(update_fields=["decision"])
+        else:
+            dispute.delete()
+    _states_update([gold.pk])

@@ -1,0 +1,61 @@
+"""The append-only record of what was done to a layer."""
+
+import uuid
+from collections.abc import Sequence
+from datetime import datetime
+from typing import Literal
+
+import msgspec
+
+from annotator.models import Edit
+from corpora.models import Layer
+from corpora.records import Mention
+from parallink.accounts.models import User
+from parallink.api_types import Body
+
+Action = Literal["edit", "undo", "finish", "reopen", "settle", "unsettle"]
+
+
+class Change(Body):
+    """Adds a mention (`after` alone), removes one (`before` alone), or replaces one.
+
+    `before` must be exactly what is stored now, which is how a stale tab is noticed.
+    """
+
+    before: Mention | None = None
+    after: Mention | None = None
+
+
+class HistoryEntry(msgspec.Struct):
+    key: str
+    action: Action
+    author: str
+    created_at: datetime
+    changes: list[Change]
+    undoes: str | None
+
+
+def history_add(
+    *,
+    layer: Layer,
+    author: User,
+    action: Action,
+    changes: Sequence[Change] = (),
+    key: str | None = None,
+    undoes: str | None = None,
+) -> Edit:
+    key = key or uuid.uuid4().hex
+    return Edit.objects.create(
+        layer=layer, author=author, action=action, changes=changes, key=key, undoes=undoes
+    )
+
+
+def changes_of(edit: Edit) -> list[Change]:
+    return msgspec.convert(edit.changes, list[Change], from_attributes=True)
+
+
+def history_entry(edit: Edit) -> HistoryEntry:
+    action: Action = edit.action  # type: ignore[assignment]
+    return HistoryEntry(
+        edit.key, action, edit.author.username, edit.created_at, changes_of(edit), edit.undoes
+    )

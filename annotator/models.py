@@ -1,0 +1,70 @@
+from typing import Any
+
+from django.db import models
+from django.db.models import Q
+from django.utils import timezone
+
+from corpora.models import Corpus, Layer
+from parallink.accounts.models import User
+from parallink.db import JSONTextField
+
+
+class Edit(models.Model):
+    """One action on a layer. Rows are only ever added: an undo is a new edit."""
+
+    layer = models.ForeignKey(Layer, on_delete=models.CASCADE, related_name="edits", db_index=False)
+    # Chosen by the client, so that a request sent twice is applied once.
+    key = models.CharField(max_length=64)
+    author = models.ForeignKey(User, on_delete=models.PROTECT, related_name="+", db_index=False)
+    action = models.CharField(max_length=12)
+    changes = JSONTextField(default=list)
+    undoes = models.CharField(max_length=64, null=True)
+    created_at = models.DateTimeField(default=timezone.now)
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["layer", "key"], name="one_edit_per_key")]
+
+    def save(self, *args: Any, **kwargs: Any) -> None:
+        kwargs["force_insert"] = True
+        super().save(*args, **kwargs)
+
+
+class Dispute(models.Model):
+    """A span of the gold that is a curator's to decide. Once it has a decision, votes leave it alone."""
+
+    corpus = models.ForeignKey(Corpus, on_delete=models.CASCADE, related_name="disputes", db_index=False)
+    gold = models.ForeignKey(Layer, on_delete=models.CASCADE, related_name="disputes", db_index=False)
+    start = models.IntegerField()
+    end = models.IntegerField()
+    # What the vote could not decide. Empty where a curator corrected a span that nobody disputed.
+    reasons = JSONTextField(default=list)
+    decision = models.ForeignKey(Edit, null=True, on_delete=models.CASCADE, related_name="+")
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["gold", "start", "end"], name="one_dispute_per_span")]
+        indexes = [models.Index(fields=["corpus", "gold"], condition=Q(decision=None), name="open_disputes")]
+
+    @property
+    def span(self) -> tuple[int, int]:
+        return self.start, self.end
+
+
+class UsedName(models.Model):
+    """How often one person has linked a name to an entity in a corpus. It follows their edits."""
+
+    user = models.ForeignKey(User, on_delete=models.CASCADE, related_name="+", db_index=False)
+    corpus = models.ForeignKey(Corpus, on_delete=models.CASCADE, related_name="+", db_index=False)
+    language = models.CharField(max_length=35)
+    # Of the name, links and type, which together can be too long for an index.
+    digest = models.CharField(max_length=32)
+    name = models.TextField()
+    # The name and the identifiers, folded, for searching.
+    words = models.TextField()
+    links = JSONTextField()
+    type = models.CharField(max_length=150, null=True)
+    uses = models.IntegerField()
+
+    class Meta:
+        constraints = [
+            models.UniqueConstraint(fields=["user", "corpus", "language", "digest"], name="one_count_per_use")
+        ]

@@ -1,0 +1,64 @@
+"""Agreement and progress over a corpus."""
+
+import msgspec
+from django.db.models import Count, Max, Q
+
+from annotator.agreement.measures import Agreement, AgreementCounter
+from corpora.exporting import kb_check
+from corpora.models import Corpus, Layer, Text
+from corpora.reading import FINISHED_WORK, GOLD, layers_by_text, text_batches
+from parallink.accounts.models import User
+from parallink.jobs.models import Job
+from parallink.jobs.services import job_start
+from parallink.progress import Progress, unwatched
+
+
+class LanguageProgress(msgspec.Struct):
+    """`finished` counts annotators' finished layers, and `wanted` the number that the corpus asks for."""
+
+    language: str
+    texts: int
+    finished: int
+    wanted: int
+    gold: int
+    settled: int
+
+
+def corpus_agreement(corpus: Corpus, kb: str | None = None, progress: Progress = unwatched) -> Agreement:
+    kb_check(corpus, kb)
+    counter = AgreementCounter()
+    for ids in text_batches(corpus.texts.all(), progress):
+        layers = layers_by_text(ids, FINISHED_WORK)
+        texts = Text.objects.filter(pk__in=layers).values_list("pk", "language", "revision__content")
+        for pk, language, content in texts:
+            counter.add(content, layers[pk], [kb] if kb else corpus.knowledge_bases(language), only=bool(kb))
+    return counter.result()
+
+
+def agreement_job(*, corpus: Corpus, user: User, kb: str | None, retry: bool = True) -> Job:
+    """The job that measures today's finished work. A new one starts only if that work has changed."""
+    kb_check(corpus, kb)
+    work = corpus.layers.filter(FINISHED_WORK).aggregate(Count("pk"), Max("pk"), Max("finished_at"))
+    arguments = {"corpus": corpus.pk, "kb": kb, "basis": str([*work.values(), corpus.languages])}
+    jobs = Job.objects.filter(scope=corpus.scope, kind="agreement", arguments=arguments)
+    if retry:
+        jobs = jobs.exclude(state__in=(Job.State.FAILED, Job.State.CANCELLED))
+    return jobs.order_by("created_at").last() or job_start(
+        kind="agreement", title="Measuring agreement", owner=user, scope=corpus.scope, arguments=arguments
+    )
+
+
+def corpus_progress(corpus: Corpus) -> list[LanguageProgress]:
+    layers = corpus.layers.values("text__language").annotate(
+        finished=Count("pk", filter=FINISHED_WORK),
+        gold=Count("pk", filter=GOLD),
+        settled=Count("pk", filter=GOLD & Q(state=Layer.State.FINISHED)),
+    )
+    counts = {row["text__language"]: (row["finished"], row["gold"], row["settled"]) for row in layers}
+    rows = []
+    for language, texts in corpus.texts.values_list("language").annotate(Count("pk")).order_by("language"):
+        finished, gold, settled = counts.get(language, (0, 0, 0))
+        rows.append(
+            LanguageProgress(language, texts, finished, texts * corpus.annotators_per_text, gold, settled)
+        )
+    return rows

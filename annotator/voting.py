@@ -1,0 +1,75 @@
+"""The vote on one text."""
+
+from collections import Counter, defaultdict
+from collections.abc import Hashable, Sequence
+from typing import NamedTuple, TypeVar
+
+from corpora.records import Mention
+from knowledge.identifiers import entity_key
+from knowledge.text import Span
+
+H = TypeVar("H", bound=Hashable)
+_CARRIED_ALONG = ("alternatives", "tags", "confidence", "nil_name")
+
+
+class Verdict(NamedTuple):
+    gold: list[Mention]
+    disputes: dict[Span, list[str]]
+    """What is undecided about each span: "span", "type", "link" or "variants"."""
+
+
+def vote(layers: Sequence[Sequence[Mention]], *, unanimous: bool = False) -> Verdict:
+    """A span needs more than half of the layers; its type and each link, more than half of its markers.
+
+    An agreed span enters the gold with the labels that are agreed, even while others are disputed.
+    """
+    by_span: dict[Span, list[Mention]] = defaultdict(list)
+    for layer in layers:
+        for mention in layer:
+            by_span[mention.start, mention.end].append(mention)
+    verdict = Verdict([], {})
+    for span, marks in sorted(by_span.items()):
+        if len(marks) < _needed(len(layers), unanimous):
+            verdict.disputes[span] = ["span"]
+        elif marks.count(marks[0]) == len(marks):
+            verdict.gold.append(marks[0])
+        else:
+            mention, reasons = _labels(marks, _needed(len(marks), unanimous))
+            verdict.gold.append(mention)
+            if reasons:
+                verdict.disputes[span] = reasons
+    return verdict
+
+
+def _needed(voters: int, unanimous: bool) -> int:
+    return voters if unanimous else voters // 2 + 1
+
+
+def _winners(votes: Sequence[H], needed: int) -> list[H]:
+    """The one value with enough votes, if there is one. A list, since None can win."""
+    return [value for value in set(votes) if votes.count(value) >= needed]
+
+
+def _labels(marks: list[Mention], needed: int) -> tuple[Mention, list[str]]:
+    mention, reasons = Mention(marks[0].start, marks[0].end), []
+    if types := [mark.type for mark in marks if mark.type]:
+        mention.type = next(iter(_winners(types, needed)), None)
+        reasons += ["type"] * (mention.type is None)
+    kbs = dict.fromkeys(kb for mark in marks for kb in mark.links)
+    for kb in kbs:
+        given = [mark.links[kb] for mark in marks if kb in mark.links]
+        keys = [identifier and entity_key(kb, identifier) for identifier in given]
+        for winner in _winners(keys, needed):
+            spellings = Counter(spelling for spelling, key in zip(given, keys, strict=True) if key == winner)
+            mention.links[kb] = spellings.most_common(1)[0][0]
+    reasons += ["link"] * (len(mention.links) < len(kbs))
+    # Here no override is a vote too: it is one for following the corpus's rule.
+    overrides = [None if mark.variants is None else frozenset(mark.variants) for mark in marks]
+    if won := _winners(overrides, needed):
+        mention.variants = marks[overrides.index(won[0])].variants
+    else:
+        reasons.append("variants")
+    for field in _CARRIED_ALONG:
+        values = [getattr(mark, field) for mark in marks]
+        setattr(mention, field, next((value for value in values if values.count(value) >= needed), None))
+    return mention, reasons

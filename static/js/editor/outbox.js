@@ -1,0 +1,78 @@
+/**
+ * Sends edits to the server one at a time, in order, until each is answered.
+ * They are kept in the browser meanwhile, and their keys make sending one twice harmless.
+ */
+
+import { Refusal, request } from "../http.js";
+
+/** @typedef {{key: string, revision: number, changes: import("./mentions.js").Change[], undoes?: string}} Edit */
+
+const LONGEST_PAUSE = 5000;
+
+export class Outbox {
+  /**
+   * @param {string} url
+   * @param {string} shelf  names this user's work on this layer in the browser's storage
+   * @param {{onChange: () => void, onRefused: (edit: Edit, message: string) => void}} listeners
+   */
+  constructor(url, shelf, listeners) {
+    Object.assign(this, { url, shelf, listeners });
+    /** @type {"offline" | "signed-out" | null} */
+    this.obstacle = null;
+    /** @type {(Edit & {at: number})[]} starts with what a closed tab left unsent */
+    this.queue = [];
+    this.#stored((storage) => {
+      const names = Object.keys(storage).filter((name) => name.startsWith(shelf));
+      this.queue = names.map((name) => JSON.parse(storage[name])).sort((a, b) => a.at - b.at);
+    });
+    addEventListener("beforeunload", (event) => this.queue.length && event.preventDefault());
+  }
+
+  /** Storage can be full or forbidden. Saving then goes on without it. @param {(storage: Storage) => void} use */
+  #stored(use) {
+    try {
+      use(localStorage);
+    } catch (error) {
+      console.warn(error);
+    }
+  }
+
+  /** @param {Edit} edit */
+  add(edit) {
+    const entry = { ...edit, at: Math.max(Date.now(), (this.queue.at(-1)?.at ?? 0) + 1) };
+    this.queue.push(entry);
+    this.#stored((storage) => storage.setItem(this.shelf + edit.key, JSON.stringify(entry)));
+    this.flush();
+  }
+
+  /** @returns {Promise<void>} resolves when every edit has been answered */
+  async flush() {
+    if (this.queue.length) await (this.sending ??= this.#sendAll());
+  }
+
+  async #sendAll() {
+    while (this.queue.length) {
+      for (let pause = 250; (this.obstacle = await this.#send(this.queue[0])); pause *= 2) {
+        this.listeners.onChange();
+        await new Promise((resume) => setTimeout(resume, Math.min(pause, LONGEST_PAUSE)));
+      }
+      const { key } = this.queue.shift();
+      this.#stored((storage) => storage.removeItem(this.shelf + key));
+      this.listeners.onChange();
+    }
+    this.sending = null;
+  }
+
+  /** @param {Edit} edit @returns {Promise<"offline" | "signed-out" | null>} */
+  async #send(edit) {
+    const { key, revision, changes, undoes } = edit;
+    try {
+      await request("POST", this.url, undoes ? { key, revision, undoes } : { key, revision, changes });
+    } catch (error) {
+      if (!(error instanceof Refusal) || error.status >= 500 || [408, 429].includes(error.status)) return "offline";
+      if (error.status === 401) return "signed-out";
+      this.listeners.onRefused(edit, error.message);
+    }
+    return null;
+  }
+}

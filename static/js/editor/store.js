@@ -1,0 +1,124 @@
+/** A layer's mentions and history. A change shows at once and is saved behind it. */
+
+import { request } from "../http.js";
+import { spanKey } from "./mentions.js";
+import { Outbox } from "./outbox.js";
+
+/** @typedef {import("./mentions.js").Mention} Mention */
+/** @typedef {import("./mentions.js").Change} Change */
+/** @typedef {{key: string, action: string, author: string, created_at: string, changes: Change[], undoes?: string}} Entry */
+
+export class Store extends EventTarget {
+  /** @param {any} layer @param {Entry[]} history oldest first @param {string} user */
+  constructor(layer, history, user) {
+    super();
+    Object.assign(this, { user, url: `/api/layers/${layer.id}`, edits: 0, refusals: 0 });
+    this.#load(layer, history);
+    const shelf = `${JSON.stringify([user, layer.corpus, layer.text.document, layer.id])} `;
+    this.outbox = new Outbox(`${this.url}/edits`, shelf, {
+      onChange: () => {
+        this.dispatchEvent(new Event("saving"));
+        if (this.outdated) this.refresh();
+      },
+      onRefused: (edit, message) => {
+        this.outdated = true;
+        this.refusals++;
+        this.dispatchEvent(new CustomEvent("refused", { detail: message }));
+      },
+    });
+    this.outdated = this.outbox.queue.length > 0;
+    for (const edit of this.outbox.queue) this.#apply(edit.changes);
+    this.outbox.flush();
+  }
+
+  /** @param {any} layer @param {Entry[]} history */
+  #load(layer, history) {
+    Object.assign(this, { layer, history });
+    /** @type {Map<string, Mention>} */
+    this.bySpan = new Map(layer.mentions.map((mention) => [spanKey(mention), mention]));
+    this.sorted = null;
+  }
+
+  /** @returns {boolean} */
+  get editable() {
+    return Boolean(this.layer.writable) && (this.layer.kind === "gold" || this.layer.state === "open");
+  }
+
+  /** In reading order, an outer mention before those inside it. @returns {Mention[]} */
+  get mentions() {
+    return (this.sorted ??= [...this.bySpan.values()].sort((a, b) => a.start - b.start || b.end - a.end));
+  }
+
+  /** @param {import("./mentions.js").Span} span @returns {Mention | null} */
+  at(span) {
+    return this.bySpan.get(spanKey(span)) ?? null;
+  }
+
+  /** @param {Change[]} changes */
+  #apply(changes) {
+    for (const { before, after } of changes) {
+      if (before) this.bySpan.delete(spanKey(before));
+      if (after) this.bySpan.set(spanKey(after), after);
+    }
+    this.sorted = null;
+  }
+
+  /** @param {Change[]} changes @param {string} [undoes] */
+  edit(changes, undoes) {
+    const key = crypto.getRandomValues(new Uint32Array(4)).join("-");
+    const created_at = new Date().toISOString();
+    this.edits++;
+    this.#apply(changes);
+    this.history.push({ key, action: undoes ? "undo" : "edit", author: this.user, created_at, changes, undoes });
+    this.outbox.add({ key, revision: this.layer.text.revision, changes, undoes });
+    this.dispatchEvent(new Event("change"));
+  }
+
+  /** What undo and redo would reverse, worked out from the history, so a reload loses neither. */
+  get reversible() {
+    const undo = [];
+    let redo = [];
+    for (const entry of this.history.filter(({ author }) => author === this.user)) {
+      if (entry.action === "edit") {
+        undo.push(entry);
+        redo = [];
+      } else if (entry.undoes && entry.undoes === undo.at(-1)?.key) {
+        undo.pop();
+        redo.push(entry);
+      } else if (entry.undoes && entry.undoes === redo.at(-1)?.key) {
+        redo.pop();
+        undo.push(entry);
+      }
+    }
+    return { undo: undo.at(-1), redo: redo.at(-1) };
+  }
+
+  /** @param {"undo" | "redo"} direction */
+  reverse(direction) {
+    const entry = this.editable && this.reversible[direction];
+    if (!entry) return;
+    this.edit(entry.changes.map(({ before, after }) => ({ before: after, after: before })).reverse(), entry.key);
+  }
+
+  /** Take up what other tabs have saved, unless this one has edits on their way. */
+  async refresh() {
+    if (!this.layer.writable || this.outbox.queue.length) return;
+    const edits = this.edits;
+    const answers = [request("GET", this.url), request("GET", `${this.url}/edits?size=200`)];
+    const [layer, history] = await Promise.all(answers).catch(() => []);
+    if (!layer || edits !== this.edits) return;
+    this.outdated = false;
+    if (layer.text.revision !== this.layer.text.revision) return location.reload();
+    this.#load(layer, history.results.reverse());
+    this.dispatchEvent(new Event("change"));
+  }
+
+  /** Save everything, then finish or reopen. @param {"finish" | "reopen"} step @returns {Promise<boolean>} */
+  async conclude(step) {
+    const refusals = this.refusals;
+    await this.outbox.flush();
+    if (this.refusals !== refusals) return false;
+    await request("POST", `${this.url}/${step}`);
+    return true;
+  }
+}
