@@ -1,0 +1,72 @@
+import pytest
+from django.core.management import call_command
+from django.db import connection
+from django.test.utils import CaptureQueriesContext
+
+from tests.site.helpers import CORPUS
+from tests.support import document, mention
+
+# Two of each count are the session and its user.
+QUERIES = {
+    "/": 4,
+    "/c/news/": 13,
+    "/c/news/texts/": 7,
+    "/c/news/people/": 6,
+    "/c/news/disputes/": 9,
+    "/c/news/texts/{text}/disputes/": 13,
+    "/layers/{gold}/": 7,
+    "/api/corpora": 3,
+    "/api/layers/{gold}": 4,
+    f"{CORPUS}/documents": 6,
+    f"{CORPUS}/layers": 5,
+    f"{CORPUS}/members": 5,
+    f"{CORPUS}/disputes": 9,
+    f"{CORPUS}/jobs": 5,
+}
+
+
+def queries(action):
+    with CaptureQueriesContext(connection) as captured:
+        action()
+    return sum("SAVEPOINT" not in query["sql"] for query in captured)
+
+
+@pytest.mark.parametrize("size", [1, 50])
+def test_query_counts_do_not_grow_with_the_corpus(team, size):
+    marks = [mention(number, number + 1) for number in range(size)]
+    team.add(*(document(str(n), "x" * 50, annotations={"a": marks, "b": []}) for n in range(size)))
+    for number in range(size):
+        team.join(f"volunteer-{number}")
+    team.owner.job(f"{CORPUS}/vote")
+    gold = team.gold_layer()
+    counts = {
+        path: queries(lambda p=path: team.owner.get(p.format(gold=gold.pk, text=gold.text["id"])))
+        for path in QUERIES
+    }
+    assert counts == QUERIES
+    layer = team.owner.take()
+    assert queries(lambda: layer.edit(after=mention(0, 5, enwiki="X"), key="k")) == 9
+
+
+def test_the_openapi_document_is_valid_and_complete(client, tmp_path):
+    from drf_spectacular.management.commands.spectacular import Command
+
+    call_command(Command(), validate=True, fail_on_warn=True, file=tmp_path / "api.yml")
+    assert "/api/layers/{layer_id}/edits" in client.get("/api/openapi.json").json()["paths"]
+
+
+def test_the_migrations_match_the_models(capsys):
+    call_command("makemigrations", check=True, dry_run=True)
+    assert "No changes" in capsys.readouterr().out
+
+
+@pytest.mark.parametrize(
+    "body", ["{", "[]", '{"nam": "x"}', '{"name": ""}', '{"name": "\\u0000"}', "[" * 100_000], ids=len
+)
+def test_a_bad_body_gets_a_code_and_a_message(owner, body):
+    response = owner.post("/api/corpora", body, content_type="application/json")
+    assert (response.status_code, set(response.json())) == (400, {"code", "message"})
+
+
+def test_an_oversized_request_is_refused_unread(owner):
+    assert owner.generic("POST", "/api/corpora", "{}", CONTENT_LENGTH=str(11 * 1024**2)).status_code == 413
