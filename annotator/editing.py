@@ -1,10 +1,11 @@
 """Changing a layer's mentions."""
 
 from collections.abc import Sequence
-from typing import Annotated
+from typing import Annotated, Any
 
 import msgspec
 from django.db import transaction
+from django.db.models import QuerySet
 
 from annotator.gold import decisions_record
 from annotator.history import Action, Change, changes_of, history_add
@@ -13,11 +14,12 @@ from annotator.used_names import used_names_update
 from corpora.mentions import mention_at, mention_delete, mention_values, mentions_insert
 from corpora.models import Layer
 from corpora.records import Mention
-from corpora.validation import invalid, mention_check
+from corpora.validation import invalid, mentions_check
 from knowledge.text import splits_grapheme
 from parallink.accounts.models import User
 from parallink.api_types import Body
 from parallink.errors import Conflict
+from parallink.prepared import Prepared, columns, instance
 
 MAX_CHANGES = 1_000
 MAX_MENTION_BYTES = 20_000
@@ -39,7 +41,8 @@ class EditRequest(Body):
 @transaction.atomic
 def layer_edit(*, layer: Layer, user: User, request: EditRequest) -> Edit:
     state = layer_lock(layer)
-    if request.key and (earlier := layer.edits.filter(key=request.key).first()):
+    for row in _edits_with_key(layer.pk, request.key or ""):
+        earlier = instance(Edit, iter(row))
         if earlier.undoes != request.undoes or not (request.undoes or changes_of(earlier) == request.changes):
             raise Conflict("key_reused", "This key was used for a different edit.")
         return earlier
@@ -66,9 +69,19 @@ def layer_edit(*, layer: Layer, user: User, request: EditRequest) -> Edit:
     return edit
 
 
+@Prepared
+def _locked_states(layer_id: int) -> QuerySet[Any, Any]:
+    return Layer.with_staged.select_for_update(no_key=True).filter(pk=layer_id).values_list("state")
+
+
+@Prepared
+def _edits_with_key(layer_id: int, key: str) -> QuerySet[Any, Any]:
+    return Edit.objects.filter(layer=layer_id, key=key).values_list(*columns(Edit))
+
+
 def layer_lock(layer: Layer) -> str:
     """Wait for other writers of the layer, and return its state."""
-    return Layer.with_staged.select_for_update(no_key=True).values_list("state", flat=True).get(pk=layer.pk)
+    return _locked_states(layer.pk)[0][0]
 
 
 def _undoable(layer: Layer, key: str) -> Edit:
@@ -81,12 +94,12 @@ def change_check(layer: Layer, change: Change) -> None:
     before, after = change.before, change.after
     content = layer.text.revision.content
     if before:
-        mention_check(before, len(content))
+        mentions_check([before], len(content))
     if after is None:
         if before is None:
             raise invalid("A change needs a mention before or after.")
         return
-    mention_check(after, len(content))
+    mentions_check([after], len(content))
     if len(msgspec.json.encode(after)) > MAX_MENTION_BYTES:
         raise invalid(f"A mention's labels can take at most {MAX_MENTION_BYTES:,} bytes.")
     if after.type not in (None, before and before.type, *layer.corpus.types):

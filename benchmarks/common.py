@@ -31,7 +31,7 @@ def cleek() -> list[Document]:
 
 
 def timed(command: Sequence[object], home: Path) -> Cost:
-    """A command's wall time, start-up included, and the peak resident memory of its largest process."""
+    """A command's wall time, start-up included, and the peak memory of its largest process."""
     environment = os.environ | {"PARALLINK_HOME": str(home), "PARALLINK_OFFLINE": "1"}
     # A child starts with its parent's peak, so a small process in between does the measuring.
     measure = (

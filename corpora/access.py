@@ -9,13 +9,14 @@ from uuid import UUID
 
 from django.contrib.auth.models import AnonymousUser
 from django.core.exceptions import PermissionDenied
-from django.db.models import F, FilteredRelation, Q, QuerySet
+from django.db.models import OuterRef, Q, QuerySet, Subquery
 from django.http import Http404
 from django.shortcuts import get_object_or_404
 
-from corpora.models import Corpus, Layer, Membership, Role
+from corpora.models import Corpus, Document, Layer, Membership, Revision, Role, Text
 from parallink.accounts.models import User
 from parallink.jobs.models import Job
+from parallink.prepared import Prepared, columns, instance
 
 Viewer = User | AnonymousUser
 
@@ -64,9 +65,9 @@ def require_corpus_creation(user: Viewer) -> None:
         raise PermissionDenied("Only site administrators and owners of a corpus can create another.")
 
 
-def _with_role(rows: QuerySet[Any], user: Viewer, path: str = "") -> QuerySet[Any]:
-    mine = FilteredRelation(f"{path}memberships", condition=Q(**{f"{path}memberships__user": user.pk or 0}))
-    return rows.annotate(mine=mine, member_role=F("mine__role"))
+def _with_role(rows: QuerySet[Any], user_id: int, corpus: str = "pk") -> QuerySet[Any]:
+    roles = Membership.objects.filter(corpus=OuterRef(corpus), user=user_id).values("role")
+    return rows.annotate(member_role=Subquery(roles))
 
 
 def _set_role(corpus: Corpus, user: Viewer, member_role: str | None) -> Corpus:
@@ -76,13 +77,13 @@ def _set_role(corpus: Corpus, user: Viewer, member_role: str | None) -> Corpus:
 
 def corpora_for(user: Viewer, *, deleted: bool = False) -> list[Corpus]:
     """The corpora that the user may see, or the deleted ones that they may restore."""
-    rows = _with_role(Corpus.objects.filter(deleted_at__isnull=not deleted), user).order_by("name")
+    rows = _with_role(Corpus.objects.filter(deleted_at__isnull=not deleted), user.pk or 0).order_by("name")
     corpora = [_set_role(corpus, user, corpus.member_role) for corpus in rows]
     return [corpus for corpus in corpora if allows(corpus, Can.MANAGE if deleted else Can.SEE)]
 
 
 def corpus_get(user: Viewer, slug: str, ability: Can) -> Corpus:
-    found = get_object_or_404(_with_role(Corpus.objects.filter(deleted_at=None), user), slug=slug)
+    found = get_object_or_404(_with_role(Corpus.objects.filter(deleted_at=None), user.pk or 0), slug=slug)
     corpus = _set_role(found, user, found.member_role)
     require(corpus, ability)
     return corpus
@@ -122,13 +123,28 @@ def require_export(corpus: Corpus, *, with_annotations: bool) -> None:
     require(corpus, Can.CURATE if with_annotations else Can.READ_GOLD)
 
 
+@Prepared
+def _layer_rows(layer_id: int, user_id: int) -> QuerySet[Any, Any]:
+    rows = _with_role(Layer.objects.filter(pk=layer_id, corpus__deleted_at=None), user_id, "corpus")
+    parts = {
+        Layer: "",
+        Corpus: "corpus__",
+        Text: "text__",
+        Revision: "text__revision__",
+        Document: "text__document__",
+    }
+    return rows.values_list("member_role", *(name for part in parts.items() for name in columns(*part)))
+
+
 def layer_get(user: Viewer, layer_id: int, *, write: bool = False) -> Layer:
     """A layer with its corpus, text, document and revision."""
-    rows = Layer.objects.filter(corpus__deleted_at=None).select_related(
-        "corpus", "text__revision", "text__document"
-    )
-    layer: Layer = get_object_or_404(_with_role(rows, user, "corpus__"), pk=layer_id)
-    _set_role(layer.corpus, user, layer.member_role)  # type: ignore[attr-defined]
+    if not (rows := _layer_rows(layer_id, user.pk or 0)):
+        raise Http404
+    values = iter(rows[0])
+    member_role, layer = next(values), instance(Layer, values)
+    layer.corpus = _set_role(instance(Corpus, values), user, member_role)
+    layer.text = instance(Text, values)
+    layer.text.revision, layer.text.document = instance(Revision, values), instance(Document, values)
     if not may_read(user, layer):
         raise Http404
     if write and not may_write(user, layer):

@@ -1,6 +1,7 @@
 """Mentions between their rows and their records."""
 
 from collections.abc import Collection, Iterable
+from operator import attrgetter
 from typing import Any
 
 import msgspec
@@ -8,27 +9,26 @@ from django.db import connection
 
 from corpora import models
 from corpora.records import Mention
-from parallink.db import json_text, rows_insert
+from parallink.db import rows_insert
 
 _COLUMNS = ("layer_id", "start", "end", "type", "links", "extras")
 _EXTRAS = Mention.__struct_fields__[4:]
 _NO_EXTRAS = (None,) * len(_EXTRAS)
 _SELECT = 'SELECT layer_id, start, "end", type, links, extras FROM corpora_mention WHERE '
 _decode = msgspec.json.Decoder().decode
-_fields = msgspec.structs.astuple
+_encode = msgspec.json.Encoder().encode
+_extras = attrgetter(*_EXTRAS)
 
 Values = tuple[int, int, str | None, str, str | None]
 
 
 def mention_values(mention: Mention) -> Values:
     """A mention as the database holds it."""
-    extras = _fields(mention)[4:]
-    given = None
-    if extras != _NO_EXTRAS:
-        given = json_text(
-            {name: value for name, value in zip(_EXTRAS, extras, strict=True) if value is not None}
-        )
-    return mention.start, mention.end, mention.type, json_text(mention.links), given
+    extras = None
+    if _extras(mention) != _NO_EXTRAS:
+        given = zip(_EXTRAS, _extras(mention), strict=True)
+        extras = _encode({name: value for name, value in given if value is not None}).decode()
+    return mention.start, mention.end, mention.type, _encode(mention.links).decode(), extras
 
 
 def mentions_insert(layers: Iterable[tuple[int, Iterable[Values]]]) -> None:

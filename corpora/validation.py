@@ -1,6 +1,8 @@
 """The rules that every document and mention must meet, wherever it comes from."""
 
 import re
+from collections.abc import Sequence
+from itertools import chain
 from operator import attrgetter
 
 from corpora.records import Document, Mention, Text
@@ -36,21 +38,26 @@ def language_clean(given: str) -> str:
     raise invalid(f"{given[:40]!r} is not a language code. Use one such as de, zh or pt-BR.")
 
 
-def mention_check(mention: Mention, length: int) -> None:
-    if not 0 <= mention.start < mention.end <= length:
-        span = f"The span {mention.start}-{mention.end}"
-        if mention.start >= mention.end:
-            raise invalid(f"{span} does not end after it starts.")
-        raise invalid(f"{span} lies outside the text, which has {length:,} characters.")
-    if mention.type is not None:
-        name_check("The type", mention.type)
-    if mention.nil_name is not None:
-        name_check("The NIL's name", mention.nil_name, MAX_IDENTIFIER)
-    for links in (mention.links, *(mention.alternatives or ())):
-        for kb, identifier in links.items():
-            name_check("A knowledge base's name", kb)
-            if identifier is not None:
-                name_check("A link", identifier, MAX_IDENTIFIER)
+def mentions_check(mentions: Sequence[Mention], length: int) -> None:
+    links = [mention.links for mention in mentions]
+    for mention in mentions:
+        if not 0 <= mention.start < mention.end <= length:
+            span = f"The span {mention.start}-{mention.end}"
+            if mention.start >= mention.end:
+                raise invalid(f"{span} does not end after it starts.")
+            raise invalid(f"{span} lies outside the text, which has {length:,} characters.")
+        if mention.alternatives:
+            links += mention.alternatives
+        if mention.nil_name is not None:
+            name_check("The NIL's name", mention.nil_name, MAX_IDENTIFIER)
+    for what, names, limit in (
+        ("A type", {mention.type for mention in mentions}, MAX_NAME),
+        ("A knowledge base's name", set(chain.from_iterable(links)), MAX_NAME),
+        ("A link", set(chain.from_iterable(map(dict.values, links))), MAX_IDENTIFIER),
+    ):
+        for name in names:
+            if name is not None:
+                name_check(what, name, limit)
 
 
 def document_clean(document: Document) -> None:
@@ -95,12 +102,12 @@ def _text_clean(text: Text) -> None:
 
 
 def _layer_clean(mentions: list[Mention], length: int) -> list[Mention]:
-    by_span: dict[tuple[int, int], Mention] = {}
-    for mention in sorted(mentions, key=_SPAN):
-        mention_check(mention, length)
-        if by_span.setdefault((mention.start, mention.end), mention) != mention:
+    mentions_check(mentions, length)
+    by_span = dict(zip(map(_SPAN, mentions), mentions, strict=True))
+    for mention in mentions if len(by_span) < len(mentions) else ():
+        if by_span[mention.span] != mention:
             raise invalid(f"The span {mention.start}-{mention.end} is given twice, with different labels.")
-    return list(by_span.values())
+    return sorted(by_span.values(), key=_SPAN)
 
 
 def _group_clean(group: dict[str, list[int]], sentences: dict[str, int]) -> dict[str, list[int]]:

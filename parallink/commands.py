@@ -1,5 +1,6 @@
 """What every command shares: a ready database, `--json`, progress, tables and plain errors."""
 
+import gc
 import sys
 from argparse import ArgumentParser
 from collections.abc import Iterable, Iterator, Sequence
@@ -15,6 +16,12 @@ from parallink.errors import Refused
 from parallink.progress import Progress, unwatched
 
 
+def collect_garbage_rarely() -> None:
+    """Batches are many small objects without cycles, which Python's defaults would scan over and over."""
+    gc.freeze()
+    gc.set_threshold(50_000, 20, 20)
+
+
 class SiteCommand(BaseCommand):
     requires_system_checks: list[str] = []
     suppressed_base_arguments = {
@@ -28,6 +35,7 @@ class SiteCommand(BaseCommand):
     def execute(self, *args: Any, **options: Any) -> str | None:
         try:
             database_prepare()
+            collect_garbage_rarely()
             return super().execute(*args, **options)
         except Refused as refusal:
             raise CommandError(refusal.message) from None

@@ -1,6 +1,8 @@
 """Database helpers that every app shares."""
 
 from collections.abc import Sequence
+from contextlib import closing
+from itertools import chain
 from typing import Any
 
 import msgspec
@@ -11,6 +13,7 @@ from django.db.migrations.executor import MigrationExecutor
 
 from parallink.home import setup_lock
 
+ROWS_PER_STATEMENT = 200
 _decode = msgspec.json.Decoder().decode
 
 
@@ -38,21 +41,21 @@ def rows_insert(
 
     Several times faster than `bulk_create`, which builds a model instance for each row.
     """
-    if not rows:
-        return []
-    quote = connection.ops.quote_name
-    insert = f"INSERT INTO {quote(model._meta.db_table)} ({', '.join(map(quote, columns))}) VALUES "
-    with connection.cursor() as cursor:
-        if connection.vendor == "postgresql":
-            from psycopg2.extras import execute_values
-
-            with connection.wrap_database_errors:
-                returned = execute_values(cursor.cursor, insert + "%s RETURNING id", rows, None, 2000, True)
-            return [row[0] for row in returned]
-        cursor.executemany(f"{insert}({', '.join(['%s'] * len(columns))})", rows)
-        # SQLite has one writer at a time, so the ids are consecutive.
-        last = cursor.execute("SELECT last_insert_rowid()").fetchone()[0]
-        return list(range(last - len(rows) + 1, last + 1))
+    names = ", ".join(map(connection.ops.quote_name, columns))
+    insert = f"INSERT INTO {model._meta.db_table} ({names}) VALUES "
+    values = f"({', '.join(['?' if connection.vendor == 'sqlite' else '%s'] * len(columns))})"
+    ids: list[int] = []
+    with connection.wrap_database_errors, closing(connection.connection.cursor()) as cursor:
+        for start in range(0, len(rows), ROWS_PER_STATEMENT):
+            chunk = rows[start : start + ROWS_PER_STATEMENT]
+            sql = insert + ", ".join([values] * len(chunk))
+            if connection.vendor == "sqlite":  # it has one writer at a time, so the ids are consecutive
+                cursor.execute(sql, list(chain.from_iterable(chunk)))
+                ids += range(cursor.lastrowid - len(chunk) + 1, cursor.lastrowid + 1)
+            else:
+                cursor.execute(f"{sql} RETURNING id", list(chain.from_iterable(chunk)))
+                ids += [row[0] for row in cursor]
+    return ids
 
 
 def database_prepare() -> None:

@@ -1,9 +1,11 @@
 """The interface of a format."""
 
+import codecs
 import io
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
+from functools import partial
 from typing import NamedTuple
 
 import chardet
@@ -74,13 +76,23 @@ class Reading:
         self.done += source.size
         return stream.read().removeprefix("\ufeff") if stream else None
 
+    def utf8(self, source: Source) -> bytes | None:
+        """The same for a parser that takes bytes, without holding the text as well."""
+        stream = self._open(source)
+        self.done += source.size
+        if stream is None:
+            return None
+        pieces = iter(partial(stream.read, 1 << 20), "")
+        return b"".join(map(str.encode, pieces)).removeprefix(codecs.BOM_UTF8)
+
     def _open(self, source: Source) -> "io.TextIOWrapper[io.BytesIO] | None":
         try:
             data = source.read()
             encoding = self.encoding or _encoding_of(data)
             if not encoding:
                 raise Refused("invalid", "This is not a text file.")
-            data.decode(encoding)
+            if self.encoding:
+                data.decode(encoding)
         except UnicodeDecodeError as error:
             line = data.count(b"\n", 0, error.start) + 1
             self.problem(source, line, f"This is not valid {encoding}. Name the file's encoding.")
@@ -94,8 +106,13 @@ class Reading:
 
 
 def _encoding_of(data: bytes) -> str | None:
+    """An encoding in which all of the data is valid."""
     return chardet.detect(
-        data, max_bytes=len(data) + 1, encoding_era=chardet.EncodingEra.MODERN_WEB, prefer_superset=True
+        data,
+        max_bytes=len(data) + 1,
+        encoding_era=chardet.EncodingEra.MODERN_WEB,
+        prefer_superset=True,
+        no_match_encoding=None,
     )["encoding"]
 
 

@@ -14,7 +14,7 @@ from corpora.formats.anchors import Counting, counting_of, mismatch
 from corpora.formats.base import Found, Reader, Reading
 from corpora.formats.sources import Source
 from corpora.records import Document, Mention, Text
-from corpora.validation import mention_check
+from corpora.validation import mentions_check
 from knowledge.identifiers import WIKIDATA, parse_link, wikipedia_language
 from knowledge.languages import language_tag
 from parallink.errors import Refused
@@ -96,7 +96,7 @@ def _merge(row: Row, counting: Counting, mentions: dict[tuple[int, int], Mention
     given = Mention(counting.code_point(row.start), counting.code_point(row.end))
     if row.link:
         given.links[row.kb] = None if row.link.upper() == "NIL" else _identifier(row)
-    mention_check(given, len(counting.text))
+    mentions_check([given], len(counting.text))
     links = mentions.setdefault(given.span, given).links
     if row.link and links.setdefault(row.kb, given.links[row.kb]) != given.links[row.kb]:
         raise Refused("invalid", f"An earlier row links {row.words!r} here to {links[row.kb] or 'NIL'!r}.")

@@ -1,7 +1,7 @@
 """Collects the triples of a Turtle file into NIF nodes."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Container, Iterator
 from sys import intern
 
 import pyoxigraph
@@ -33,7 +33,7 @@ _LISTS = {
 }
 _MENTION_TYPES = {NIF + "Phrase", NIF + "EntityOccurrence"}
 _STRUCTURE_TYPES = {NIF + name for name in ("Sentence", "Word", "Paragraph", "Title")}
-_SUBJECT = re.compile(r"^[ \t]*<([^>\n]*)>", re.MULTILINE)
+_SUBJECT = re.compile(rb"\n[ \t]*<([^>\n]*)>(?!\s*[;,.])")
 
 
 class Node:
@@ -57,7 +57,7 @@ class Node:
             self.contradictory = True
 
 
-def nodes_of(turtle: str) -> list[Node]:
+def nodes_of(turtle: bytes) -> list[Node]:
     """Raises SyntaxError. Two blocks that give one IRI different offsets or contexts stay two nodes."""
     latest: dict[str, Node] = {}
     nodes = []
@@ -72,7 +72,7 @@ def nodes_of(turtle: str) -> list[Node]:
     return nodes
 
 
-def _blocks(turtle: str) -> Iterator[Node]:
+def _blocks(turtle: bytes) -> Iterator[Node]:
     node, subject, in_types = None, None, False
     for quad in pyoxigraph.parse(turtle, pyoxigraph.RdfFormat.TURTLE, base_iri=BASE, lenient=True):
         predicate, term = quad.predicate.value, quad.object
@@ -89,7 +89,10 @@ def _blocks(turtle: str) -> Iterator[Node]:
             elif value in _STRUCTURE_TYPES:
                 node.is_structure = True
         elif field := _FIELDS.get(predicate):
-            node.add(field, value if field == "string" else intern(value))
+            if getattr(node, field) is None:
+                setattr(node, field, value if field == "string" else intern(value))
+            else:
+                node.add(field, value)
             if field == "string" and (tag := getattr(term, "language", None)):
                 node.add("language", tag)
         elif (field := _LISTS.get(predicate)) and (
@@ -100,13 +103,14 @@ def _blocks(turtle: str) -> Iterator[Node]:
         yield node
 
 
-def subject_lines(turtle: str) -> dict[str, int]:
-    """The line on which each IRI is described. The parser keeps no positions."""
+def subject_lines(turtle: bytes, wanted: Container[str]) -> dict[str, int]:
+    """The line on which each wanted IRI is described. The parser keeps no positions."""
     lines: dict[str, int] = {}
     line, position = 1, 0
     for match in _SUBJECT.finditer(turtle):
-        line += turtle.count("\n", position, match.start())
-        position = match.start()
-        if turtle[match.end() : match.end() + 8].lstrip()[:1] not in (";", ",", "."):
-            lines.setdefault(match[1] if ":" in match[1] else BASE + match[1], line)
+        iri = (match[1] if b":" in match[1] else BASE.encode() + match[1]).decode()
+        if iri in wanted:
+            line += turtle.count(b"\n", position, match.end())
+            position = match.end()
+            lines.setdefault(iri, line)
     return lines

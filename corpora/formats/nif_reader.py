@@ -4,7 +4,7 @@ import math
 import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from urllib.parse import unquote
 
 from corpora.formats import nif_terms as terms
@@ -13,7 +13,7 @@ from corpora.formats.base import Found, Reader, Reading, by_suffix
 from corpora.formats.nif_graph import BASE, Node, nodes_of, subject_lines
 from corpora.formats.sources import Source, natural_key
 from corpora.records import Document, Mention, Text
-from corpora.validation import invalid, mention_check
+from corpora.validation import invalid, mentions_check
 from knowledge.identifiers import ANY_IRI, Link, parse_reference
 from knowledge.languages import language_tag, wikipedia_of
 from parallink.errors import Refused
@@ -28,7 +28,7 @@ _MAX_CONTEXT_DEPTH = 8
 
 def read(sources: Sequence[Source], reading: Reading) -> Iterator[Found]:
     for source in sources:
-        if (turtle := reading.text(source)) is None:
+        if (turtle := reading.utf8(source)) is None:
             continue
         try:
             file = _File(source, turtle, reading)
@@ -40,13 +40,12 @@ def read(sources: Sequence[Source], reading: Reading) -> Iterator[Found]:
 
 
 class _File:
-    def __init__(self, source: Source, turtle: str, reading: Reading) -> None:
+    def __init__(self, source: Source, turtle: bytes, reading: Reading) -> None:
         self.source, self.reading = source, reading
         self.nodes = nodes_of(turtle)
-        self.lines = subject_lines(turtle)
+        self.turtle = turtle
         self.contexts = {node.iri: node for node in self.nodes if node.string is not None}
         self.phrases: dict[str, list[tuple[Node, int, int]]] = defaultdict(list)
-        self.kbs: dict[str, Counter[str]] = defaultdict(Counter)
         units = {node.iri: node for node in self.nodes if node.entities and not node.context}
         for node in self.nodes:
             for unit in filter(None, map(units.get, node.units)):
@@ -56,6 +55,14 @@ class _File:
                     self._place(node)
                 except Refused as refusal:
                     self._problem(node, refusal.message)
+        self.kbs: dict[str, Counter[str]] = defaultdict(Counter)
+        for iri, phrases in self.phrases.items():
+            links = (_link(entity) for node, _, _ in phrases for entity in node.entities)
+            self.kbs[self._language(self.contexts[iri])].update([link.kb for link in links if link])
+
+    @cached_property
+    def lines(self) -> dict[str, int]:
+        return subject_lines(self.turtle, {node.iri for node in self.nodes})
 
     def _problem(self, node: Node, cause: str) -> None:
         line = self.lines.get(node.iri)
@@ -75,7 +82,6 @@ class _File:
         if context is None or context.broader in self.contexts:
             raise invalid("The mention's nif:referenceContext is no text in this file.")
         self.phrases[context.iri].append((node, start, end))
-        self.kbs[self._language(context)].update(link.kb for link in map(_link, node.entities) if link)
 
     def _language(self, context: Node) -> str:
         if own := _OWN_TEXT.match(context.iri):
@@ -89,13 +95,14 @@ class _File:
         pairs = list(zip(_ids(contexts), contexts, strict=True))
         if not all(_OWN_TEXT.match(context.iri) for context in contexts):
             pairs.sort(key=lambda pair: natural_key(pair[0]))
+        lines = subject_lines(self.turtle, self.contexts)
         for key, context in pairs:
             if context.contradictory:
                 self._problem(context, "The context has more than one text, start or end.")
                 continue
             document = Document(id=key, texts=[self._text(context)], source=context.source or "")
             document.domain, document.licence = context.domain or "", context.licence or ""
-            yield Found(document, self.source, self.lines.get(context.iri))
+            yield Found(document, self.source, lines.get(context.iri))
 
     def _text(self, context: Node) -> Text:
         phrases = self.phrases.get(context.iri, [])
@@ -129,7 +136,7 @@ def _is_mention(node: Node) -> bool:
 
 
 def _index(value: str | None) -> int:
-    if value is None or not re.fullmatch("[0-9]{1,9}", value.strip()):
+    if value is None or not value.strip().isdecimal() or len(value) > 12:
         raise invalid("The mention needs whole numbers as nif:beginIndex and nif:endIndex.")
     return int(value)
 
@@ -176,7 +183,7 @@ def _merge(
         _classify(mention, node.classes)
     if node.confidence:
         mention.confidence = _number(node.confidence)
-    mention_check(mention, len(counting.text))
+    mentions_check([mention], len(counting.text))
     mentions[span] = mention
 
 

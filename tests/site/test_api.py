@@ -13,7 +13,7 @@ QUERIES = {
     "/c/news/texts/": 7,
     "/c/news/people/": 6,
     "/c/news/disputes/": 9,
-    "/c/news/texts/{text}/disputes/": 13,
+    "/c/news/texts/{text}/disputes/": 12,
     "/layers/{gold}/": 7,
     "/api/corpora": 3,
     "/api/layers/{gold}": 4,
@@ -34,7 +34,7 @@ def queries(action):
 @pytest.mark.parametrize("size", [1, 50])
 def test_query_counts_do_not_grow_with_the_corpus(team, size):
     marks = [mention(number, number + 1) for number in range(size)]
-    team.add(*(document(str(n), "x" * 50, annotations={"a": marks, "b": []}) for n in range(size)))
+    team.add(*(document(str(n), "x" * 50, annotations={"a": marks, "b": []}) for n in range(size + 1)))
     for number in range(size):
         team.join(f"volunteer-{number}")
     team.owner.job(f"{CORPUS}/vote")
