@@ -35,7 +35,8 @@ def timed(command: Sequence[object], home: Path) -> Cost:
     environment = os.environ | {"PARALLINK_HOME": str(home), "PARALLINK_OFFLINE": "1"}
     # A child starts with its parent's peak, so a small process in between does the measuring.
     measure = (
-        "import resource, subprocess, sys; subprocess.run(sys.argv[1:], check=True, stdout=subprocess.DEVNULL);"
+        "import resource, subprocess, sys;"
+        "subprocess.run(sys.argv[1:], check=True, stdout=subprocess.DEVNULL);"
         "print(resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss // 1024)"
     )
     began = time.perf_counter()

@@ -24,13 +24,13 @@ class _Argument(models.Expression):
 
 
 class Prepared:
-    """Decorates a function that builds a `values_list` from integers or strings; calling it gives the rows."""
+    """Wraps a function that builds a `values_list` from integers or strings. Calling it gives the rows."""
 
     def __init__(self, build: Callable[..., "models.QuerySet[Any, Any]"]) -> None:
         self.build = build
 
     @cached_property
-    def _compiled(self) -> tuple[Any, str, Sequence[object]]:
+    def _compiled(self) -> tuple[Any, str, Sequence[Any]]:
         arguments = map(_Argument, range(len(signature(self.build).parameters)))
         compiler = self.build(*arguments).query.get_compiler(DEFAULT_DB_ALIAS)
         sql, parameters = compiler.as_sql()

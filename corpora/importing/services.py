@@ -97,7 +97,7 @@ def import_read_upload(*, batch: Import, progress: Progress) -> None:
             _abandon(batch)
             raise
         finally:
-            if Job.objects.filter(pk=batch.job_id, state=Job.State.CANCELLED).exists():
+            if Import.objects.filter(pk=batch.pk, job__state=Job.State.CANCELLED).exists():
                 _abandon(batch)
         _files_delete(batch)
     if batch.state == Import.State.READY and not options.preview:
