@@ -23,7 +23,7 @@ from knowledge.index.summary import IndexSummary
 from parallink.errors import Refused
 from parallink.progress import Progress, unwatched
 
-PARALLEL_BYTES = 4 << 20
+PARALLEL_BYTES = 1 << 20
 """Less than this is read before worker processes would have paid for their start."""
 _SURVEYED_BYTES = 1 << 18
 _STAGING = """

@@ -131,7 +131,7 @@ def _footer(source: str, wiki: Wiki) -> tuple[list[str], dict[str, str]]:
 
 
 def survey(stage: Path, table: Path, is_chinese: bool, rows: list[tuple[int, bytes, bytes, bytes]]) -> Survey:
-    """Number the links of some pages, and count names in their prose. A row is (n, targets, anchors, text)."""
+    """Number some pages' links, and count names in their prose. A row is (n, targets, anchors, text)."""
     with _staged(stage) as db:
         outlinks = resolve(db, (row[:2] for row in rows), simplified if is_chinese else None)
     texts, linked = [], []

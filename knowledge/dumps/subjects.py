@@ -34,9 +34,9 @@ _TYPE_OF_INFOBOX = {
     "(?:football|basketball) club|national football team|unternehmen|hochschule|partei|société|entreprise|"
     "université|parti politique|empresa|organización|universidad|partido político|公司|大学|大學|会社",
     "LOC": "settlement|city|town|country|former country|(?:u\\.s\\.|german) state|uk place|islands?|river|"
-    "mountain(?: range)?|lake|body of water|sea|continent|french commune|staat|bundesland|gemeinde.*|ort in .+|"
-    "fluss|berg|insel|pays|commune .+|ville.*|cours d'eau|montagne|île|país|localidad.*|entidad subnacional|"
-    "río|montaña|isla|国|国家|城市|china county",
+    "mountain(?: range)?|lake|body of water|sea|continent|french commune|staat|bundesland|gemeinde.*|"
+    "ort in .+|fluss|berg|insel|pays|commune .+|ville.*|cours d'eau|montagne|île|país|localidad.*|"
+    "entidad subnacional|río|montaña|isla|国|国家|城市|china county",
 }
 _INFOBOX_TYPES = {kind: re.compile(pattern) for kind, pattern in _TYPE_OF_INFOBOX.items()}
 _TYPE_OF_TEMPLATE = {
@@ -68,7 +68,7 @@ def is_disambiguation(title: str, source: str, templates: list[str]) -> bool:
 
 
 def listed_titles(title: str, source: str, wiki: Wiki) -> list[str]:
-    """A disambiguation page's entries: of each list item, the link with the page's name, or else the first."""
+    """Of each item on a disambiguation page, the link that has the page's name, or else the first."""
     name = fold(without_qualifier(title))
     entries = []
     lines = wikitext.list_lines(source)

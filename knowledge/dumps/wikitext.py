@@ -21,7 +21,7 @@ _PREFIXED_LINK = re.compile(
     r"\[\[([^\[\]|\n:]*+:[^\[\]|\n]*+)(?:[^\[\]]++|\[\[(?:[^\[\]]++|\[[^\[\]]*+\])*+\]\]|\[[^\[\]]*+\])*+\]\]"
 )
 _REFERENCE = re.compile(r"<[Rr]ef\b[^<>]*+(?:(?<=/)>|>(?:[^<]++|<(?!/?[Rr]ef\b))*+</[Rr]ef\s*>)")
-_TEMPLATE_MARKS = re.compile(r"\{\{|\}\}")
+_TEMPLATE_MARKS = re.compile(r"\{\{(?:[^{}]*+(\}\}))?|\}\}")
 _TABLE_MARKS = re.compile(r"\n[: ]*+\{\||\n *+\|\}|<table\b|</table>")
 _INLINE_TEMPLATE = re.compile(
     r"\{\{\s*(?:(?P<last>lang(?:ue|-[a-z-]+)?|transl|nowrap|nobr|small|polytonic)|(?P<measure>convert|cvt|unité)"
@@ -114,7 +114,10 @@ def _replace_nested(
     opened: list[int] = []
     spans: list[tuple[int, int]] = []
     for mark in marks.finditer(text):
-        if mark[0].endswith(openers):
+        # A group matches when a pair with nothing nested in it was taken in one step.
+        if mark.lastindex:
+            spans.append(mark.span())
+        elif mark[0].endswith(openers):
             opened.append(mark.start())
         elif opened:
             start = opened.pop()

@@ -1,6 +1,7 @@
 """From staged evidence about names to the tables that search and spotting read."""
 
 import math
+import sqlite3
 from collections.abc import Iterator
 
 import numpy as np
@@ -27,8 +28,12 @@ def title_evidence(title: str, n: int) -> Iterator[tuple[str, int, int, float]]:
 
 
 def dictionary_write(draft: Draft, *, fame_weight: float, until: int) -> None:
-    """Needs `evidence`, `entry`, `usage` and `fame`. Ten times the popularity is worth `fame_weight` links."""
-    draft.db.create_function("log10", 1, math.log10, deterministic=True)
+    """Needs `evidence`, `entry`, `usage` and `fame`. Tenfold popularity is worth `fame_weight` links."""
+    try:
+        draft.value("SELECT log10(1)")
+    except sqlite3.OperationalError:
+        # SQLite's own mathematics is optional.
+        draft.db.create_function("log10", 1, math.log10, deterministic=True)
     draft.phase(until)
     _write_names(draft, fame_weight)
     draft.advance(0.35)
@@ -63,11 +68,11 @@ def _write_terms(draft: Draft) -> None:
     draft.run(f"""
         CREATE TABLE stage.best AS
         SELECT key, max(score) AS score, n,
-               count + 1 >= {_DOMINANT_SHARE} * (total(count) + 1 + {NAMESAKE_BONUS} * (count(*) - 1)) AS dominant
+               (count + 1) / (total(count) + 1 + {NAMESAKE_BONUS} * (count(*) - 1)) AS share
         FROM name GROUP BY key;
         INSERT INTO suggestion
         SELECT key, n FROM best LEFT JOIN usage USING (key)
-        WHERE dominant AND length(key) > 1 AND (links IS NULL OR
+        WHERE share >= {_DOMINANT_SHARE} AND length(key) > 1 AND (links IS NULL OR
               links + 1 >= {_SUGGESTED_LINK_PROBABILITY} * (occurrences + 2));
         INSERT INTO term (key) SELECT key FROM best ORDER BY score DESC, length(key), key;
         DROP TABLE best;
@@ -85,8 +90,10 @@ def _write_typos(draft: Draft) -> None:
 
 
 def _write_words(draft: Draft) -> None:
+    # A page that the dump holds is worth about four times the links of one that it does not.
+    fame = f"20 * log10(1 + max(popularity, 0)) + 12 * (fame.kind != {Kind.OUTSIDE})"
     query = f"""
-        SELECT (1000 - min(CAST(20 * log10(1 + max(popularity, 0)) AS INT), 999)) << 32 | n, coalesce(label, id)
+        SELECT (1000 - min(CAST({fame} AS INT), 999)) << 32 | n, coalesce(label, id)
         FROM fame JOIN entity USING (n) WHERE fame.kind != {Kind.DISAMBIGUATION} ORDER BY 1
     """
     for batch in draft.batches(query):

@@ -8,6 +8,7 @@ import uuid
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import ExitStack, closing, contextmanager
 from datetime import UTC, datetime
+from itertools import chain, islice
 from pathlib import Path
 from typing import Any
 
@@ -16,10 +17,12 @@ import msgspec
 from knowledge.index import schema
 from knowledge.index.schema import Kind
 from knowledge.index.summary import IndexSummary
+from parallink.errors import Refused
 from parallink.progress import Progress
 
 STEPS = 1000
 _SECONDS_BETWEEN_REPORTS = 0.25
+_ROWS_IN_A_STATEMENT = 100
 _CACHE_KB = 48_000
 
 
@@ -77,7 +80,13 @@ class Draft:
             self.db.execute(statement)
 
     def insert(self, table: str, columns: int, rows: Iterable[Sequence[object]]) -> None:
-        self.db.executemany(f"INSERT INTO {table} VALUES ({','.join('?' * columns)})", rows)
+        """Many rows to a statement take half the time of one each."""
+        one = f"({','.join('?' * columns)})"
+        many = f"INSERT OR FAIL INTO {table} VALUES {','.join([one] * _ROWS_IN_A_STATEMENT)}"
+        remaining = iter(rows)
+        while len(batch := list(islice(remaining, _ROWS_IN_A_STATEMENT))) == _ROWS_IN_A_STATEMENT:
+            self.db.execute(many, list(chain.from_iterable(batch)))
+        self.db.executemany(f"INSERT INTO {table} VALUES {one}", batch)
 
     def value(self, query: str) -> Any:
         return self.db.execute(query).fetchone()[0]
@@ -129,9 +138,11 @@ def drafting(to: Path, progress: Progress) -> Iterator[Draft]:
         db.set_progress_handler(draft.pulse_in_statement, 200_000)
         try:
             yield draft
-        except sqlite3.OperationalError:
+        except sqlite3.OperationalError as error:
             if draft.interruption:
                 raise draft.interruption from None
+            if getattr(error, "sqlite_errorcode", None) == sqlite3.SQLITE_FULL:
+                raise Refused("disk-full", f"The disk of {to.parent} is full. Make room and retry.") from None
             raise
 
 

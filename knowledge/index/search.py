@@ -26,7 +26,7 @@ def approximate(file: IndexFile, mention: str, limit: int) -> Iterator[int]:
     forms = readings(mention)
     if not forms:
         return
-    typed = list(dict.fromkeys([forms[0], max(forms[1:] or forms, key=_is_bare)]))
+    typed = list(dict.fromkeys([forms[0], max(forms, key=_is_bare)]))
     completions = [key for form in typed for key in _completions(file, form, limit)]
     # Half of the list is held back, or names that begin with a surname would hide those that end in it.
     first = (limit + 1) // 2
