@@ -45,6 +45,7 @@ class Case(msgspec.Struct):
     reasons: list[str]
     choices: list[Choice]
     rivals: dict[str, list[str]]
+    remarks: dict[str, str]
     gold: Mention | None
     settled_by: str | None
 
@@ -71,6 +72,7 @@ def cases_of(disputes: Sequence[Dispute]) -> list[Case]:
                 reasons=dispute.reasons,
                 choices=_choices(work[text.pk], dispute.span),
                 rivals=_rivals(work[text.pk], dispute.span, content),
+                remarks=_remarks(work[text.pk], dispute.span),
                 gold=_find(golds[dispute.gold_id], dispute.span),
                 settled_by=dispute.decision.author.username if dispute.decision else None,
             )
@@ -99,8 +101,16 @@ def _choices(layers: dict[str, list[Mention]], span: Span) -> list[Choice]:
             frozenset((kb, link and entity_key(kb, link)) for kb, link in mention.links.items()),
             str(mention.variants),
         )
-        choices.setdefault(key, Choice([], mention)).annotators.append(name)
+        choices.setdefault(key, Choice([], mention and mention.for_gold())).annotators.append(name)
     return sorted(choices.values(), key=lambda choice: (choice.mention is None, -len(choice.annotators)))
+
+
+def _remarks(layers: dict[str, list[Mention]], span: Span) -> dict[str, str]:
+    marks = {name: mark for name in sorted(layers) if (mark := _find(layers[name], span))}
+    said = {
+        name: " ".join(filter(None, ["Unsure." if m.unsure else "", m.comment])) for name, m in marks.items()
+    }
+    return {name: remark for name, remark in said.items() if remark}
 
 
 def _rivals(layers: dict[str, list[Mention]], span: Span, content: str) -> dict[str, list[str]]:
@@ -124,6 +134,7 @@ def dispute_settle(*, dispute: Dispute, user: User, mention: Mention | None) -> 
     if mention:
         if mention.span != dispute.span:
             raise invalid(f"The mention must have the dispute's span, {dispute.start}-{dispute.end}.")
+        mention = mention.for_gold()
         _label_check(gold, mention)
     change = Change(mention_at(gold.pk, dispute.span), mention)
     changes_apply(gold, [change])

@@ -11,10 +11,12 @@ from annotator.gold import decisions_record
 from annotator.history import Action, Change, changes_of, history_add
 from annotator.models import Edit
 from annotator.used_names import used_names_update
+from corpora.knowledge import catalogue_for
 from corpora.mentions import mention_at, mention_delete, mention_values, mentions_insert
 from corpora.models import Layer
 from corpora.records import Mention
 from corpora.validation import invalid, mentions_check
+from knowledge.identifiers import Link, links_in
 from knowledge.text import splits_grapheme
 from parallink.accounts.models import User
 from parallink.api_types import Body
@@ -27,15 +29,20 @@ Key = Annotated[str, msgspec.Meta(pattern=r"^[A-Za-z0-9_-]{1,64}$", max_length=6
 
 
 class EditRequest(Body):
-    """Either `changes`, applied all or none, or the key of an edit that this one `undoes`.
+    """One of: `changes`, applied all or none; a suggested span to `dismiss`; the key of an edit it `undoes`.
 
     `revision` is the text's. Choose a `key` to make the request safe to send again.
     """
 
     revision: int
     changes: Annotated[list[Change], msgspec.Meta(max_length=MAX_CHANGES)] = []
+    dismiss: tuple[int, int] | None = None
     undoes: Key | None = None
     key: Key | None = None
+
+    @property
+    def recorded(self) -> list[Change]:
+        return [Change(before=Mention(*self.dismiss))] if self.dismiss else self.changes
 
 
 @transaction.atomic
@@ -43,20 +50,31 @@ def layer_edit(*, layer: Layer, user: User, request: EditRequest) -> Edit:
     state = layer_lock(layer)
     for row in _edits_with_key(layer.pk, request.key or ""):
         earlier = instance(Edit, iter(row))
-        if earlier.undoes != request.undoes or not (request.undoes or changes_of(earlier) == request.changes):
+        if earlier.undoes != request.undoes or not (
+            request.undoes or changes_of(earlier) == request.recorded
+        ):
             raise Conflict("key_reused", "This key was used for a different edit.")
         return earlier
     if request.revision != layer.text.revision_id:
         raise Conflict("stale_revision", "The text has changed since you opened it.")
     if state != Layer.State.OPEN and not layer.is_gold:
         raise Conflict("finished", "This text is finished. Reopen it to make changes.")
-    if bool(request.changes) == bool(request.undoes):
-        raise invalid("Give either changes or the key of an edit to undo.")
+    if sum(map(bool, (request.changes, request.dismiss, request.undoes))) != 1:
+        raise invalid("Give one of changes, dismiss and undoes.")
+    for change in request.recorded:
+        change_check(layer, change)
+    if request.dismiss:
+        return history_add(
+            layer=layer, author=user, action="dismiss", changes=request.recorded, key=request.key
+        )
+    return _change(layer, user, request)
+
+
+def _change(layer: Layer, user: User, request: EditRequest) -> Edit:
     undone = _undoable(layer, request.undoes) if request.undoes else None
-    changes = [Change(c.after, c.before) for c in reversed(changes_of(undone))] if undone else request.changes
-    if not undone:
-        for change in changes:
-            change_check(layer, change)
+    changes = request.changes
+    if undone and undone.action != "dismiss":
+        changes = [Change(change.after, change.before) for change in reversed(changes_of(undone))]
     changes_apply(layer, changes)
     action: Action = "undo" if undone else "edit"
     edit = history_add(
@@ -85,7 +103,7 @@ def layer_lock(layer: Layer) -> str:
 
 
 def _undoable(layer: Layer, key: str) -> Edit:
-    if edit := layer.edits.filter(key=key, action__in=("edit", "undo")).first():
+    if edit := layer.edits.filter(key=key, action__in=("edit", "dismiss", "undo")).first():
         return edit
     raise Conflict("no_such_edit", "That change was never saved, so there is nothing to undo.")
 
@@ -104,11 +122,19 @@ def change_check(layer: Layer, change: Change) -> None:
         raise invalid(f"A mention's labels can take at most {MAX_MENTION_BYTES:,} bytes.")
     if after.type not in (None, before and before.type, *layer.corpus.types):
         raise invalid(f"The corpus has no type {after.type!r}.")
+    _links_check(layer, set(links_in(after.links)) - set(links_in(before.links if before else {})))
     if before is None or before.span != after.span:
         if content[after.start : after.end].isspace():
             raise invalid("A mention cannot be only spaces.")
         if splits_grapheme(content, after.start) or splits_grapheme(content, after.end):
             raise invalid(f"The span {after.start}-{after.end} cuts a character in two. Count code points.")
+
+
+def _links_check(layer: Layer, links: set[Link]) -> None:
+    """Against what is known without the network, which saving never waits for."""
+    for entity in catalogue_for(layer.corpus, layer.text.language).lookup(links).values() if links else ():
+        if entity.disambiguation:
+            raise invalid(f"“{entity.id}” only lists other pages. Choose one of them.")
 
 
 def changes_apply(layer: Layer, changes: Sequence[Change]) -> None:

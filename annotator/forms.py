@@ -3,23 +3,28 @@ from typing import Any
 from django import forms
 
 from corpora.filters import language_name
+from corpora.forms import CorpusForm
 from corpora.models import Corpus
 from corpora.records import Mention
-from corpora.services import MAX_ANNOTATORS, MAX_DESCRIPTION
+from corpora.services import MAX_ANNOTATORS, MAX_GUIDELINES
 from knowledge.identifiers import kb_label, parse_link
+from knowledge.shelf import index_names
 
 
 def _names(given: str) -> list[str]:
     return [name.strip() for name in given.replace("，", ",").split(",") if name.strip()]
 
 
-class SettingsForm(forms.Form):
-    name = forms.CharField(max_length=100)
-    description = forms.CharField(
+class SettingsForm(CorpusForm):
+    guidelines = forms.CharField(
         required=False,
-        max_length=MAX_DESCRIPTION,
-        widget=forms.Textarea({"rows": 3}),
-        help_text="Everyone who joins sees this, so say what should be marked.",
+        max_length=MAX_GUIDELINES,
+        widget=forms.Textarea({"rows": 8}),
+        help_text="Shown beside the text. Markdown works.",
+    )
+    suggestions = forms.ChoiceField(
+        choices=Corpus.Suggestions.choices,
+        help_text="They save effort, but they also raise agreement. Turn them off to measure it unaided.",
     )
     types = forms.CharField(
         required=False, help_text="Separated by commas. Mentions keep a type that you take off this list."
@@ -36,14 +41,15 @@ class SettingsForm(forms.Form):
             "types": ", ".join(corpus.types)
         }
         super().__init__(data, initial=initial)
-        self.corpus = corpus
+        usual = dict.fromkeys([*index_names(), "enwiki", "wikidata", "cndbpedia"])
         for language in corpus.languages:
             self.fields[f"kb-{language}"] = forms.CharField(
                 label=f"Knowledge bases for {language_name(language)}",
                 initial=", ".join(corpus.knowledge_bases(language)),
                 required=False,
-                help_text="Such as enwiki or wikidata. Agreement and NIF use the first.",
+                help_text=f"Such as {', '.join(usual)}. Agreement and NIF use the first.",
             )
+        self.order_fields(["name", "description", "guidelines", "types", "annotators_per_text", "vote_rule"])
 
     def changes(self) -> dict[str, Any]:
         changes = {name: self.cleaned_data[name] for name in self.changed_data}

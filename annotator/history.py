@@ -10,10 +10,11 @@ import msgspec
 from annotator.models import Edit
 from corpora.models import Layer
 from corpora.records import Mention
+from knowledge.text import Span
 from parallink.accounts.models import User
 from parallink.api_types import Body
 
-Action = Literal["edit", "undo", "finish", "reopen", "settle", "unsettle"]
+Action = Literal["edit", "dismiss", "undo", "finish", "reopen", "settle", "unsettle"]
 
 
 class Change(Body):
@@ -59,3 +60,16 @@ def history_entry(edit: Edit) -> HistoryEntry:
     return HistoryEntry(
         edit.key, action, edit.author.username, edit.created_at, changes_of(edit), edit.undoes
     )
+
+
+def spans_turned_down(layer: Layer) -> set[Span]:
+    """Suggestions that were dismissed and mentions that were removed, unless that was undone."""
+    spans, undone = set(), set()
+    steps = layer.edits.order_by("-pk").values_list("key", "action", "undoes", "changes")
+    for key, action, undoes, changes in steps:
+        if key in undone:
+            continue
+        undone.add(undoes)
+        if action in ("edit", "dismiss"):
+            spans |= {(old["start"], old["end"]) for change in changes if (old := change["before"])}
+    return spans

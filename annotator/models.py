@@ -58,7 +58,7 @@ class UsedName(models.Model):
     # Of the name, links and type, which together can be too long for an index.
     digest = models.CharField(max_length=32)
     name = models.TextField()
-    # The name and the identifiers, folded, for searching.
+    # The name and the identifiers, folded and each ending a line, for searching.
     words = models.TextField()
     links = JSONTextField()
     type = models.CharField(max_length=150, null=True)

@@ -1,15 +1,16 @@
-"""The entities that a person has linked to so far. Nothing here comes from anyone else's work."""
+"""The names that a person has linked so far. Nothing here comes from anyone else's work."""
 
 import hashlib
 from collections.abc import Sequence
 
 from django.db import connection
-from django.db.models import Case, QuerySet, When
+from django.db.models import Case, F, QuerySet, Value, When
+from django.db.models.functions import StrIndex
 
 from annotator.history import Change
 from annotator.models import UsedName
 from corpora.models import Layer
-from knowledge.text import fold
+from knowledge.names import fold
 from parallink.accounts.models import User
 from parallink.db import json_text
 
@@ -26,11 +27,9 @@ def used_names_update(*, layer: Layer, user: User, changes: Sequence[Change]) ->
     rows = []
     for change in changes:
         for mention, step in ((change.before, -1), (change.after, 1)):
-            if mention and any(mention.links.values()):
-                name = fold(layer.text.revision.content[mention.start : mention.end][:MAX_NAME])
-                words = "\n".join(
-                    [name, *(fold(identifier) for identifier in mention.links.values() if identifier)]
-                )
+            if mention and mention.links and mention.end - mention.start <= MAX_NAME:
+                name = layer.text.revision.content[mention.start : mention.end]
+                words = "".join(f"{fold(word)}\n" for word in (name, *mention.links.values()) if word)
                 links = json_text(mention.links)
                 digest = hashlib.sha256(json_text([name, links, mention.type]).encode()).hexdigest()[:32]
                 owner = (user.pk, layer.corpus_id, layer.text.language)
@@ -40,12 +39,19 @@ def used_names_update(*, layer: Layer, user: User, changes: Sequence[Change]) ->
             cursor.executemany(_COUNT, sorted(rows, key=lambda row: row[3]))
 
 
-def used_names_find(*, layer: Layer, user: User, query: str) -> QuerySet[UsedName]:
-    """Uses whose name or identifier holds the query: that very name first, then the commonest."""
-    name = fold(query)
-    rows = UsedName.objects.filter(
+def _of(layer: Layer, user: User) -> QuerySet[UsedName]:
+    return UsedName.objects.filter(
         user=user, corpus=layer.corpus_id, language=layer.text.language, uses__gt=0
     )
-    return rows.filter(words__contains=name).order_by(
-        Case(When(name=name, then=0), default=1), "-uses", "-pk"
-    )
+
+
+def used_names_find(*, layer: Layer, user: User, folded: str) -> QuerySet[UsedName]:
+    """Uses whose name or identifier holds the folded query: that very name first, then the commonest."""
+    exact = Case(When(words__startswith=f"{folded}\n", then=0), default=1)
+    return _of(layer, user).filter(words__contains=folded).order_by(exact, "-uses", "-pk")
+
+
+def used_names_in_text(*, layer: Layer, user: User) -> QuerySet[UsedName]:
+    """Uses whose name occurs in the layer's text, the rarest first."""
+    position = StrIndex(Value(layer.text.revision.content), F("name"))
+    return _of(layer, user).alias(position=position).filter(position__gt=0).order_by("uses", "pk")

@@ -32,7 +32,7 @@ def vote(layers: Sequence[Sequence[Mention]], *, unanimous: bool = False) -> Ver
         if len(marks) < _needed(len(layers), unanimous):
             verdict.disputes[span] = ["span"]
         elif marks.count(marks[0]) == len(marks):
-            verdict.gold.append(marks[0])
+            verdict.gold.append(marks[0].for_gold())
         else:
             mention, reasons = _labels(marks, _needed(len(marks), unanimous))
             verdict.gold.append(mention)

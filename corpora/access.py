@@ -14,6 +14,7 @@ from django.http import Http404
 from django.shortcuts import get_object_or_404
 
 from corpora.models import Corpus, Document, Layer, Membership, Revision, Role, Text
+from knowledge.services import SITE_SCOPE
 from parallink.accounts.models import User
 from parallink.jobs.models import Job
 from parallink.prepared import Prepared, columns, instance
@@ -63,6 +64,11 @@ def may_create_corpora(user: Viewer) -> bool:
 def require_corpus_creation(user: Viewer) -> None:
     if not may_create_corpora(user):
         raise PermissionDenied("Only site administrators and owners of a corpus can create another.")
+
+
+def require_administrator(user: Viewer) -> None:
+    if not user.is_superuser:
+        raise PermissionDenied("Only site administrators can do this.")
 
 
 def _with_role(rows: QuerySet[Any], user_id: int, corpus: str = "pk") -> QuerySet[Any]:
@@ -174,9 +180,14 @@ def jobs_for(user: Viewer, corpus: Corpus) -> QuerySet[Job]:
     return jobs.none()
 
 
+def site_jobs_for(user: Viewer) -> QuerySet[Job]:
+    jobs = Job.objects.filter(scope=SITE_SCOPE).order_by("-created_at")
+    return jobs if user.is_superuser else jobs.none()
+
+
 def job_get(user: Viewer, job_id: UUID) -> Job:
     scope = get_object_or_404(Job.objects.only("scope"), pk=job_id).scope
     for corpus in corpora_for(user):
         if corpus.scope == scope:
             return get_object_or_404(jobs_for(user, corpus), pk=job_id)
-    raise Http404
+    return get_object_or_404(site_jobs_for(user), pk=job_id)

@@ -1,10 +1,12 @@
 """Template filters, available on every page."""
 
 from collections.abc import Mapping
+from functools import lru_cache
 
 from django import template
 from django.conf.locale import LANG_INFO
 from django.urls import reverse
+from django.utils.safestring import mark_safe
 
 from corpora import access
 from corpora.models import Corpus
@@ -17,6 +19,7 @@ _TABS = {
     "overview": access.Can.SEE,
     "texts": access.Can.READ_GOLD,
     "disputes": access.Can.CURATE,
+    "comments": access.Can.CURATE,
     "agreement": access.Can.CURATE,
     "import": access.Can.CURATE,
     "export": access.Can.READ_GOLD,
@@ -73,3 +76,12 @@ def percent(share: float | None) -> str:
 @register.filter
 def counted(number: int, noun: str) -> str:
     return f"{number:,} {noun}{'' if number == 1 else 's'}"
+
+
+@register.filter
+@lru_cache(maxsize=32)
+def markdown(source: str) -> str:
+    """Without HTML or images, and with only harmless kinds of link."""
+    from markdown_it import MarkdownIt
+
+    return mark_safe(MarkdownIt("js-default").disable("image").render(source))

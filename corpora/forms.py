@@ -8,8 +8,9 @@ from corpora.exporting import ExportOptions
 from corpora.filters import language_name
 from corpora.formats import WRITERS
 from corpora.models import Corpus, Role
-from corpora.services import MAX_DESCRIPTION
+from corpora.services import MAX_DESCRIPTION, contact_check
 from knowledge.identifiers import kb_label
+from parallink.errors import Refused
 
 
 def common_languages(corpus: Corpus) -> list[tuple[str, str]]:
@@ -19,13 +20,36 @@ def common_languages(corpus: Corpus) -> list[tuple[str, str]]:
 
 
 class CorpusForm(forms.Form):
-    name = forms.CharField(max_length=100, widget=forms.TextInput({"autofocus": True}))
+    name = forms.CharField(max_length=100)
     description = forms.CharField(
         required=False,
         max_length=MAX_DESCRIPTION,
         widget=forms.Textarea({"rows": 3}),
-        help_text="Everyone who joins sees this, so say what should be marked.",
+        help_text="Everyone who joins sees this.",
     )
+    live_lookups = forms.TypedChoiceField(
+        label="May the names that annotators select be sent to Wikipedia, Wikidata and CN-DBpedia?",
+        choices=[
+            (True, "Yes: offer their entities, with no download"),
+            (False, "No: nothing leaves this server"),
+        ],
+        coerce=lambda value: value == "True",
+        widget=forms.RadioSelect,
+        help_text="Only selected or typed names are sent, never whole texts.",
+    )
+    contact = forms.CharField(
+        label="Contact address",
+        required=False,
+        max_length=200,
+        help_text="If yes: an email or web address of whoever runs this site. Wikimedia requires it.",
+    )
+
+    def clean_contact(self) -> str:
+        try:
+            contact_check(self.cleaned_data["contact"], needed=bool(self.cleaned_data.get("live_lookups")))
+        except Refused as refusal:
+            raise forms.ValidationError(refusal.message) from None
+        return str(self.cleaned_data["contact"])
 
 
 class InvitationForm(forms.Form):

@@ -33,6 +33,11 @@ class Corpus(models.Model):
         MAJORITY = "majority"
         UNANIMITY = "unanimity"
 
+    class Suggestions(models.TextChoices):
+        ALL = "all", "From local knowledge bases and the annotator’s own work"
+        OWN = "own", "Only from the annotator’s own work"
+        OFF = "off", "None"
+
     slug = models.CharField(max_length=120)
     name = models.CharField(max_length=100)
     description = models.TextField(default="", blank=True)
@@ -41,6 +46,11 @@ class Corpus(models.Model):
     languages = JSONTextField(default=dict)
     annotators_per_text = models.PositiveSmallIntegerField(default=3)
     vote_rule = models.CharField(max_length=12, choices=VoteRule, default=VoteRule.MAJORITY)
+    guidelines = models.TextField(default="", blank=True)
+    suggestions = models.CharField(max_length=3, choices=Suggestions, default=Suggestions.ALL)
+    # Whether names that annotators select may be sent to outside services, and whom those can write to.
+    live_lookups = models.BooleanField(default=False)
+    contact = models.CharField(max_length=200, default="", blank=True)
     # Made by a command, and so owned by the site's administrators.
     site_owned = models.BooleanField(default=False)
     published = models.BooleanField(default=False)

@@ -25,10 +25,19 @@ class Mention(Record):
     tags: list[str] | None = None
     confidence: float | None = None
     nil_name: str | None = None
+    suggested: bool | None = None
+    unsure: bool | None = None
+    comment: str | None = None
 
     @property
     def span(self) -> tuple[int, int]:
         return self.start, self.end
+
+    def for_gold(self) -> "Mention":
+        """Without what an annotator said about their own work."""
+        if self.suggested is self.unsure is self.comment is None:
+            return self
+        return msgspec.structs.replace(self, suggested=None, unsure=None, comment=None)
 
 
 class Text(Record):

@@ -1,5 +1,6 @@
 """Creating, changing, deleting and restoring corpora."""
 
+import re
 from collections.abc import Mapping, Sequence
 from itertools import count
 
@@ -15,6 +16,8 @@ from parallink.errors import Refused
 MAX_ANNOTATORS = 50
 MAX_TYPES = 500
 MAX_DESCRIPTION = 10_000
+MAX_GUIDELINES = 100_000
+_CONTACT = re.compile(r"(?=.{5,200}$)([\w.+'-]+@[\w-]+(\.[\w-]+)+|https?://[\w.:/~%?=&#@+-]+)", re.ASCII)
 
 
 def slug_of(name: str) -> str:
@@ -44,9 +47,9 @@ def _free_slug(wanted: str) -> str:
 
 
 @transaction.atomic
-def corpus_create(*, name: str, owner: User | None, description: str = "") -> Corpus:
+def corpus_create(*, name: str, owner: User | None, **fields: object) -> Corpus:
     """A corpus with no owner belongs to the site's administrators."""
-    corpus = Corpus(name=name.strip(), description=description, site_owned=owner is None)
+    corpus = Corpus(name=name.strip(), site_owned=owner is None, **fields)
     _check(corpus)
     corpus.slug = _free_slug(slug_of(name))
     corpus.save()
@@ -56,10 +59,19 @@ def corpus_create(*, name: str, owner: User | None, description: str = "") -> Co
     return corpus
 
 
+def contact_check(contact: str, *, needed: bool) -> None:
+    """It is sent in a header, so nothing but a plain address passes."""
+    if (contact or needed) and not _CONTACT.fullmatch(contact):
+        raise invalid("Wikimedia requires a contact: give an email or web address, in ASCII.")
+
+
 def _check(corpus: Corpus) -> None:
     name_check("The corpus's name", corpus.name, 100)
     if len(corpus.description) > MAX_DESCRIPTION:
         raise invalid(f"The description is longer than {MAX_DESCRIPTION:,} characters.")
+    if len(corpus.guidelines) > MAX_GUIDELINES:
+        raise invalid(f"The guidelines are longer than {MAX_GUIDELINES:,} characters.")
+    contact_check(corpus.contact, needed=corpus.live_lookups)
     if not 1 <= corpus.annotators_per_text <= MAX_ANNOTATORS:
         raise invalid(f"A text can go to between 1 and {MAX_ANNOTATORS} annotators.")
 

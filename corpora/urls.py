@@ -2,12 +2,14 @@ from django.urls import path
 
 from corpora.api import corpora as corpora_api
 from corpora.api import jobs as jobs_api
+from corpora.api import knowledge as knowledge_api
 from corpora.api import people as people_api
 from corpora.api import transfer as transfer_api
-from corpora.views import corpora, people, transfer
+from corpora.views import corpora, knowledge, people, transfer
 
 urlpatterns = [
     path("", corpora.home, name="home"),
+    path("knowledge-bases/", knowledge.knowledge_bases, name="knowledge"),
     path("new/", corpora.create, name="corpus-create"),
     path("deleted/<int:corpus_id>/restore/", corpora.restore, name="corpus-restore"),
     path("join/<str:key>/", people.join, name="join"),
@@ -42,6 +44,9 @@ urlpatterns = [
     path("api/corpora/<str:slug>/jobs", jobs_api.JobsView.as_view()),
     path("api/deleted-corpora/<int:corpus_id>/restore", corpora_api.RestoreView.as_view()),
     path("api/invitations/<str:key>/accept", people_api.AcceptView.as_view()),
+    path("api/knowledge-bases", knowledge_api.IndexesView.as_view()),
+    path("api/knowledge-base/imports", knowledge_api.IndexImportsView.as_view(), name="api-index-imports"),
+    path("api/knowledge-bases/<str:name>", knowledge_api.IndexView.as_view()),
     path("api/jobs/<uuid:job_id>", jobs_api.JobView.as_view()),
     path("api/jobs/<uuid:job_id>/cancel", jobs_api.CancelView.as_view()),
     path("api/jobs/<uuid:job_id>/file", jobs_api.FileView.as_view(), name="job-file"),

@@ -3,6 +3,7 @@
 import html
 import re
 import unicodedata
+from collections.abc import Mapping
 from functools import lru_cache
 from typing import NamedTuple
 from urllib.parse import parse_qs, quote, unquote, urlsplit
@@ -12,6 +13,7 @@ ANY_IRI = "iri"
 """The knowledge base of links that are web addresses of no known site."""
 OWN_NAMESPACE = "urn:parallink:kb:"
 
+_TYPES = {"Person": "PER", "Organisation": "ORG", "Organization": "ORG", "Place": "LOC", "Location": "LOC"}
 _WIKIPEDIA = re.compile(r"([a-z]{2,3}(?:_[a-z]+)*|simple)wiki")
 _WIKIPEDIA_HOST = re.compile(r"([a-z-]+)\.(?:m\.)?wikipedia\.org")
 _DBPEDIA_HOST = re.compile(r"(?:www\.|([a-z-]+)\.)?dbpedia\.org")
@@ -41,6 +43,16 @@ def wikipedia_language(kb: str) -> str | None:
     """The subdomain of a Wikipedia, or None for any other knowledge base."""
     match = _WIKIPEDIA.fullmatch(kb)
     return match[1].replace("_", "-") if match else None
+
+
+def is_wikimedia(kb: str) -> bool:
+    """Wikipedias and Wikidata name the same entities."""
+    return kb == WIKIDATA or bool(wikipedia_language(kb))
+
+
+def type_of_class(iri: str) -> str | None:
+    """PER, ORG or LOC for the usual classes of DBpedia, schema.org, FOAF and the like."""
+    return _TYPES.get(re.split("[/#]", iri)[-1])
 
 
 def normal_title(title: str) -> str | None:
@@ -102,7 +114,7 @@ def parse_link(given: str, kb: str) -> Link | None:
 @lru_cache(maxsize=65536)
 def entity_key(kb: str, identifier: str) -> str:
     """Equal for two identifiers in one knowledge base exactly when they name one entity."""
-    if kb != WIKIDATA and not wikipedia_language(kb):
+    if not is_wikimedia(kb):
         return unquote(identifier) if kb == ANY_IRI else identifier
     reference = parse_reference(identifier)
     if reference and reference.kb == kb:
@@ -134,7 +146,7 @@ def entity_iri(kb: str, identifier: str) -> str:
         return iri_escape(f"http://dbpedia.org/resource/{name}")
     if kb == WIKIDATA:
         return f"http://www.wikidata.org/entity/{quote(key)}"
-    if kb == ANY_IRI and _IRI.fullmatch(identifier):
+    if not wikipedia_language(kb) and _IRI.fullmatch(identifier):
         return iri_escape(identifier)
     if wikipedia_language(kb):
         return page_url(kb, identifier) or ""
@@ -145,3 +157,8 @@ def kb_label(kb: str) -> str:
     if language := wikipedia_language(kb):
         return f"Wikipedia ({language})"
     return {WIKIDATA: "Wikidata", "cndbpedia": "CN-DBpedia", ANY_IRI: "Web address"}.get(kb, kb)
+
+
+def links_in(links: Mapping[str, str | None]) -> list[Link]:
+    """A mention's links other than NIL, in the spelling in which they are compared."""
+    return [Link(kb, entity_key(kb, identifier)) for kb, identifier in links.items() if identifier]

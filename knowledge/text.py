@@ -1,6 +1,4 @@
-"""Sentences, graphemes and the form in which names are compared."""
-
-import unicodedata
+"""Sentences and graphemes."""
 
 import regex
 import sentencex
@@ -13,7 +11,7 @@ Span = tuple[int, int]
 _WINDOW = 100_000
 _GRAPHEME = regex.compile(r"\X")
 _LONGEST_GRAPHEME = 64
-_ACCENTS = regex.compile(r"[\u0300-\u036f]")
+_STRAY = regex.compile(r"^[\s\p{Quotation_Mark}\p{Po}《〈]+|[\s\p{Quotation_Mark}\p{Po}》〉]+$")
 
 
 def split_sentences(text: str, language: str) -> list[Span]:
@@ -49,7 +47,6 @@ def splits_grapheme(text: str, offset: int) -> bool:
     return False
 
 
-def fold(name: str) -> str:
-    """A name without its case, accents, character width and extra spaces."""
-    plain = _ACCENTS.sub("", unicodedata.normalize("NFKD", name).casefold())
-    return " ".join(unicodedata.normalize("NFC", plain).split())
+def without_stray_marks(name: str) -> str:
+    """A name without the quotes and punctuation that a selection picks up. Its own brackets stay."""
+    return _STRAY.sub("", name) or name

@@ -14,6 +14,7 @@ Parallink builds multilingual entity-linking corpora.
   parallink stats CORPUS                 count documents, mentions and links
   parallink agreement CORPUS             measure how far the annotators agree
   parallink vote CORPUS                  write the gold from finished work
+  parallink kb build|import|search ...   make or search a local knowledge base
   parallink changepassword NAME          set a forgotten password
 
 `parallink COMMAND --help` lists a command's options."""

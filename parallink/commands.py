@@ -50,6 +50,9 @@ class ReportingCommand(SiteCommand):
 
     def add_arguments(self, parser: ArgumentParser) -> None:
         parser.add_argument("corpus", metavar="CORPUS")
+        self.add_json_option(parser)
+
+    def add_json_option(self, parser: ArgumentParser) -> None:
         parser.add_argument("--json", action="store_true", help="print the result as JSON")
 
     def run(self, options: dict[str, Any], progress: Progress) -> Any:
@@ -72,9 +75,9 @@ class ReportingCommand(SiteCommand):
         from rich.table import Table
         from rich.text import Text
 
-        table = Table(*headings, box=SIMPLE_HEAD)
-        for column in table.columns[1:]:
-            column.justify = "right"
+        table, rows = Table(*headings, box=SIMPLE_HEAD), list(rows)
+        for index, column in enumerate(table.columns):
+            column.justify = "right" if any(isinstance(row[index], int | float) for row in rows) else "left"
         for row in rows:
             table.add_row(*(Text(_cell(value)) for value in row))
         console = Console(width=120)

@@ -2,6 +2,8 @@ from collections.abc import Callable
 
 from django.conf import settings
 from django.http import HttpRequest, HttpResponse, JsonResponse
+from django.http.response import HttpResponseBase
+from django.middleware.gzip import GZipMiddleware
 from django.shortcuts import render
 
 from parallink.errors import Refused
@@ -41,3 +43,11 @@ def _unacceptable(request: HttpRequest) -> HttpResponse | None:
     if "\0" in request.path or "%00" in request.META.get("QUERY_STRING", ""):
         return JsonResponse({"code": "invalid", "message": "The address holds a NUL character."}, status=400)
     return None
+
+
+class StaticGZipMiddleware(GZipMiddleware):
+    """Compresses scripts and styles only. They hold no secrets, and browsers fetch them once."""
+
+    def process_response(self, request: HttpRequest, response: HttpResponseBase) -> HttpResponseBase:
+        is_static = request.path.startswith(settings.STATIC_URL) and response.status_code == 200
+        return super().process_response(request, response) if is_static else response

@@ -59,6 +59,13 @@ def document(request: HttpRequest) -> JsonResponse:
     return JsonResponse(_document())
 
 
+def upload_of(options: type, **further: object) -> dict[str, object]:
+    """The body of a request that sends files with a struct's fields."""
+    fields = msgspec.json.schema_components([options])[1][options.__name__]["properties"]
+    files = {"type": "array", "items": {"type": "string", "format": "binary"}}
+    return {"multipart/form-data": {"type": "object", "properties": {"files": files, **further, **fields}}}
+
+
 def documented(
     name: str, *, body: Any = None, query: type | None = None, returns: Any = None, status: int = 200
 ) -> Callable[[F], F]:

@@ -25,7 +25,7 @@ from parallink.errors import Refused
 
 logger = logging.getLogger(__name__)
 WEB_PROCESSES = min(os.cpu_count() or 1, 4)
-WEB_THREADS = 4
+WEB_THREADS = 8
 JOB_THREADS = 4
 GRACE_SECONDS = 3
 

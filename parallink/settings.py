@@ -15,6 +15,12 @@ HOME = home_prepare()
 SECRET_KEY = env.str("PARALLINK_SECRET_KEY", "") or secret_key(HOME)
 SITE_URL = env.str("PARALLINK_URL", "").rstrip("/")
 REDIS_URL = env.str("REDIS_URL", "")
+OFFLINE = env.bool("PARALLINK_OFFLINE", False)
+WIKIPEDIA_API = env.str("PARALLINK_WIKIPEDIA_API", "https://{language}.wikipedia.org/w/api.php")
+WIKIDATA_API = env.str("PARALLINK_WIKIDATA_API", "https://www.wikidata.org/w/api.php")
+CNDBPEDIA_API = env.str("PARALLINK_CNDBPEDIA_API", "http://shuyantech.com/api/cndbpedia")
+CNDBPEDIA_KEY = env.str("PARALLINK_CNDBPEDIA_KEY", "")
+DUMPS_FOLDER = HOME / "dumps"
 
 DEBUG = False
 ALLOWED_HOSTS = ["127.0.0.1", "localhost", "[::1]"]
@@ -37,12 +43,14 @@ INSTALLED_APPS = [
     "parallink",
     "parallink.accounts",
     "parallink.jobs",
+    "knowledge",
     "corpora",
     "annotator",
 ]
 
 MIDDLEWARE = [
     "django.middleware.security.SecurityMiddleware",
+    "parallink.middleware.StaticGZipMiddleware",
     "whitenoise.middleware.WhiteNoiseMiddleware",
     "parallink.middleware.GuardMiddleware",
     "django.contrib.sessions.middleware.SessionMiddleware",

@@ -15,6 +15,23 @@ from corpora.formats.sources import Source, sources_expand
 ROOT = Path(__file__).resolve().parent.parent
 NIF = rdflib.Namespace("http://persistence.uni-leipzig.org/nlp2rdf/ontologies/nif-core#")
 ITSRDF = rdflib.Namespace("http://www.w3.org/2005/11/its/rdf#")
+ENTITIES = [
+    {
+        "id": "Paris",
+        "description": "capital of France",
+        "type": "LOC",
+        "names": {"Paris": 900},
+        "same_as": {"wikidata": "Q90"},
+    },
+    {"id": "Paris (mythology)", "type": "PER", "names": {"Paris": 20}},
+    {
+        "id": "Marie Curie",
+        "type": "PER",
+        "names": {"Marie Curie": 80, "Curie": 9, "居里夫人": 1},
+        "same_as": {"wikidata": "Q7186"},
+    },
+    {"id": "Curie (unit)", "names": {"Curie": 10}},
+]
 
 
 def public_data(name):

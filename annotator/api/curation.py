@@ -9,6 +9,7 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 from rest_framework.views import APIView
 
+from annotator.comments import Remark, remark_of, remarks_of
 from annotator.curation import Case, cases_of, dispute_reopen, dispute_settle, disputes_of
 from annotator.gold import vote_start
 from annotator.models import Dispute
@@ -20,7 +21,7 @@ from corpora.access import Can
 from corpora.api.corpora import CorpusDetails, corpus_details
 from corpora.api.jobs import JobStatus, job_status
 from corpora.records import Mention
-from parallink.api import Id, PageQuery, body, page_of, page_rows, query
+from parallink.api import Id, PageQuery, body, page_of, page_rows, paged, query
 from parallink.api_types import Body
 from parallink.openapi import documented
 
@@ -34,6 +35,10 @@ class Settings(Body):
     knowledge_bases: dict[str, list[str]] | UnsetType = UNSET
     annotators_per_text: int | UnsetType = UNSET
     vote_rule: Literal["majority", "unanimity"] | UnsetType = UNSET
+    guidelines: str | UnsetType = UNSET
+    suggestions: Literal["all", "own", "off"] | UnsetType = UNSET
+    live_lookups: bool | UnsetType = UNSET
+    contact: str | UnsetType = UNSET
     published: bool | UnsetType = UNSET
 
 
@@ -113,6 +118,14 @@ class VoteView(CurationEndpoint):
             corpus=corpus, user=request.user, complete_only=body(request, VoteRequest).complete_only
         )
         return Response(job_status(job), status=202)
+
+
+class CommentsView(CurationEndpoint):
+    @documented("list_comments", query=PageQuery, returns=page_of(Remark))
+    def get(self, request: Request, slug: str) -> Response:
+        """Mentions that an annotator has commented on or flagged as unsure."""
+        rows = remarks_of(access.corpus_get(request.user, slug, Can.CURATE))
+        return paged(rows, query(request, PageQuery), Remark, remark_of)
 
 
 class DisputesView(CurationEndpoint):

@@ -1,7 +1,5 @@
 """The editor's endpoints."""
 
-from typing import Annotated
-
 import msgspec
 from django.core.exceptions import PermissionDenied
 from rest_framework.request import Request
@@ -9,13 +7,15 @@ from rest_framework.response import Response
 from rest_framework.views import APIView
 
 from annotator.assignments import layer_finish, layer_reopen, text_claim
-from annotator.candidates import Candidate, candidates_find
+from annotator.candidates import CandidateQuery, Candidates, candidates_find
 from annotator.editing import EditRequest, layer_edit
 from annotator.editor_state import LayerState, layer_state
 from annotator.history import HistoryEntry, history_entry
+from annotator.suggestions import Suggestion, suggestions_find
 from corpora import access
 from corpora.access import Can
 from corpora.models import Layer
+from knowledge.words import word_bounds
 from parallink.api import PageQuery, body, page_of, paged, query
 from parallink.openapi import documented
 
@@ -26,12 +26,12 @@ class NextText(msgspec.Struct):
     layer: int | None
 
 
-class CandidateQuery(msgspec.Struct):
-    q: Annotated[str, msgspec.Meta(max_length=2000)] = ""
+class Suggestions(msgspec.Struct):
+    results: list[Suggestion]
 
 
-class Candidates(msgspec.Struct):
-    results: list[Candidate]
+class WordBounds(msgspec.Struct):
+    bounds: list[int]
 
 
 class LayerEndpoint(APIView):
@@ -95,5 +95,20 @@ class CandidatesView(LayerEndpoint):
     def get(self, request: Request, layer_id: int) -> Response:
         """Links for a name, a title, a Q-id or an address."""
         layer = access.layer_get(request.user, layer_id, write=True)
-        asked = query(request, CandidateQuery).q
-        return Response(Candidates(candidates_find(layer=layer, user=request.user, query=asked)))
+        return Response(candidates_find(layer=layer, user=request.user, asked=query(request, CandidateQuery)))
+
+
+class SuggestionsView(LayerEndpoint):
+    @documented("list_suggestions", returns=Suggestions)
+    def get(self, request: Request, layer_id: int) -> Response:
+        """From local knowledge bases and your own work, as far as the corpus allows."""
+        layer = access.layer_get(request.user, layer_id, write=True)
+        return Response(Suggestions(suggestions_find(layer=layer, user=request.user)))
+
+
+class WordsView(LayerEndpoint):
+    @documented("read_word_bounds", returns=WordBounds)
+    def get(self, request: Request, layer_id: int) -> Response:
+        """The offsets that selections snap to."""
+        text = access.layer_get(request.user, layer_id, write=True).text
+        return Response(WordBounds(word_bounds(text.revision.content, text.language)))

@@ -27,13 +27,20 @@ DESCRIPTION = (
     "and the three annotators are simulated, so do not use it as a benchmark. "
     "The last story waits for you as its third annotator."
 )
+GUIDELINES = """\
+Mark every **name** of a person (PER), organisation (ORG), place (LOC) or work (MISC).
+
+- Link what is meant, not what is written: *Madrid* that scores a goal is the club.
+- Also mark a name inside a longer one, such as *Italy* in *Bank of Italy*.
+- Choose NIL if the entity has no page.
+"""
 _MARKUP = re.compile(r"(\[)|\|(\w+)\]|([^\[|]+)")
 Table = dict[str, Any]
 
 
 @transaction.atomic
 def sample_load(*, owner: User) -> Corpus:
-    corpus = corpus_create(name="Sample news", owner=owner, description=DESCRIPTION)
+    corpus = corpus_create(name="Sample news", owner=owner, description=DESCRIPTION, guidelines=GUIDELINES)
     data = msgspec.json.Encoder().encode_lines(sample_documents())
     source = Source("sample.jsonl", len(data), lambda: io.BytesIO(data))
     import_run(corpus=corpus, sources=[source], options=ImportOptions())

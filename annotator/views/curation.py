@@ -7,6 +7,7 @@ from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.http import require_POST
 
+from annotator.comments import remark_of, remarks_of
 from annotator.curation import Case, cases_of, dispute_reopen, dispute_settle, disputes_of
 from annotator.forms import CorrectionForm
 from annotator.gold import vote_start
@@ -35,6 +36,13 @@ def agreement(request: UserRequest, corpus: Corpus) -> HttpResponse:
     page = Paginator(job.result["pairs"] if job.result else [], 100).get_page(request.GET.get("page"))
     context = {"corpus": corpus, "tab": "agreement", "job": job, "kb": kb, "page": page}
     return render(request, "annotator/agreement.html", context)
+
+
+@corpus_page(Can.CURATE)
+def comments(request: UserRequest, corpus: Corpus) -> HttpResponse:
+    page = Paginator(remarks_of(corpus), 50).get_page(request.GET.get("page"))
+    context = {"corpus": corpus, "tab": "comments", "page": page, "remarks": [remark_of(row) for row in page]}
+    return render(request, "annotator/comments.html", context)
 
 
 @corpus_page(Can.CURATE)

@@ -52,6 +52,7 @@ def _page(request: HttpRequest, corpus: Corpus, text: Text, layer: Layer | None)
         "history": history,
         "user": request.user.get_username(),
         "types": corpus.types,
+        "suggestions": corpus.suggestions != corpus.Suggestions.OFF and bool(layer and not layer.is_gold),
         "knowledgeBases": corpus.knowledge_bases(text.language),
         "kbLabels": {kb: kb_label(kb) for kb in corpus.all_knowledge_bases},
         "direction": language_direction(text.language),

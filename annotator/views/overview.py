@@ -15,6 +15,7 @@ from annotator.sample.loading import sample_load
 from annotator.settings import settings_update
 from corpora import access
 from corpora.access import Can
+from corpora.knowledge import languages_without_search
 from corpora.members import member_set_languages
 from corpora.models import Corpus, Layer
 from corpora.views.pages import corpus_page
@@ -35,6 +36,8 @@ def overview(request: HttpRequest, corpus: Corpus) -> HttpResponse:
             "disputes": corpus.disputes.filter(decision=None).count(),
             "members": corpus.memberships.count(),
         }
+    if access.allows(corpus, Can.MANAGE):
+        context["unsearchable"] = languages_without_search(corpus)
     if corpus.role and isinstance(request.user, User):
         context |= _own_work(request, corpus, request.user)
     return render(request, "annotator/overview.html", context)

@@ -33,6 +33,10 @@ class CorpusDetails(msgspec.Struct):
     knowledge_bases: dict[str, list[str]]
     annotators_per_text: int
     vote_rule: str
+    guidelines: str
+    suggestions: str
+    live_lookups: bool
+    contact: str | None
     published: bool
 
 
@@ -45,8 +49,12 @@ class CorpusQuery(msgspec.Struct):
 
 
 class NewCorpus(Body):
+    """`live_lookups` lets selected names be sent to outside services, and needs a `contact` address."""
+
     name: str
     description: str = ""
+    live_lookups: bool = False
+    contact: str = ""
 
 
 class TextSummary(msgspec.Struct):
@@ -81,6 +89,7 @@ class LayerQuery(PageQuery):
 def corpus_details(corpus: Corpus) -> CorpusDetails:
     fields: dict[str, Any] = {name: getattr(corpus, name) for name in CorpusDetails.__struct_fields__}
     fields["knowledge_bases"] = {language: corpus.knowledge_bases(language) for language in corpus.languages}
+    fields["contact"] = corpus.contact if access.allows(corpus, Can.MANAGE) else None
     return CorpusDetails(**fields)
 
 
@@ -97,8 +106,7 @@ class CorporaView(CorpusEndpoint):
     @documented("create_corpus", body=NewCorpus, returns=CorpusDetails, status=201)
     def post(self, request: Request) -> Response:
         access.require_corpus_creation(request.user)
-        new = body(request, NewCorpus)
-        corpus = services.corpus_create(name=new.name, description=new.description, owner=request.user)
+        corpus = services.corpus_create(owner=request.user, **msgspec.to_builtins(body(request, NewCorpus)))
         return Response(corpus_details(corpus), status=201)
 
 

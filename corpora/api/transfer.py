@@ -17,17 +17,9 @@ from corpora.models import Import
 from corpora.validation import invalid, name_check
 from parallink.api import body, convert
 from parallink.api_types import Body
-from parallink.openapi import documented
+from parallink.openapi import documented, upload_of
 
-_UPLOAD = {
-    "type": "object",
-    "required": ["files"],
-    "properties": {
-        "files": {"type": "array", "items": {"type": "string", "format": "binary"}},
-        "paths": {"type": "string", "description": "Each file's path in its folder, one a line."},
-        **msgspec.json.schema_components([ImportOptions])[1]["ImportOptions"]["properties"],
-    },
-}
+_PATHS = {"type": "string", "description": "Each file's path in its folder, one a line."}
 
 
 class ImportStatus(msgspec.Struct):
@@ -61,7 +53,7 @@ class TransferEndpoint(APIView):
 class ImportsView(TransferEndpoint):
     parser_classes = [MultiPartParser]
 
-    @documented("start_import", body={"multipart/form-data": _UPLOAD}, returns=ImportStatus, status=202)
+    @documented("start_import", body=upload_of(ImportOptions, paths=_PATHS), returns=ImportStatus, status=202)
     def post(self, request: Request, slug: str) -> Response:
         """A job reads the files and commits them. With `preview`, or with invalid rows, it waits for you."""
         corpus = access.corpus_get(request.user, slug, Can.CURATE)

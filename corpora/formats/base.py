@@ -8,15 +8,16 @@ from dataclasses import dataclass, field
 from functools import partial
 from typing import NamedTuple
 
-import chardet
 import msgspec
 
 from corpora.formats.sources import Source
 from corpora.records import Document
 from knowledge.languages import UNKNOWN
+from parallink.decoding import encoding_of
 from parallink.errors import Refused
 
 MAX_LISTED = 200
+_PIECE = 1024**2
 
 
 class Problem(msgspec.Struct):
@@ -82,38 +83,31 @@ class Reading:
         self.done += source.size
         if stream is None:
             return None
-        pieces = iter(partial(stream.read, 1 << 20), "")
+        pieces = iter(partial(stream.read, _PIECE), "")
         return b"".join(map(str.encode, pieces)).removeprefix(codecs.BOM_UTF8)
 
     def _open(self, source: Source) -> "io.TextIOWrapper[io.BytesIO] | None":
         try:
             data = source.read()
-            encoding = self.encoding or _encoding_of(data)
+            encoding = self.encoding or encoding_of(data)
             if not encoding:
                 raise Refused("invalid", "This is not a text file.")
-            if self.encoding:
-                data.decode(encoding)
-        except UnicodeDecodeError as error:
-            line = data.count(b"\n", 0, error.start) + 1
-            self.problem(source, line, f"This is not valid {encoding}. Name the file's encoding.")
+            stream = io.TextIOWrapper(io.BytesIO(data), encoding, newline="")
+            while stream.read(_PIECE):  # so that no reader is stopped halfway
+                pass
+        except UnicodeError:
+            line = data.decode(encoding or "", "replace").partition("\ufffd")[0].count("\n") + 1
+            self.problem(
+                source, line, f"This is not valid {encoding}: it is cut short, or in another encoding."
+            )
             return None
         except Refused as refusal:
             self.problem(source, None, refusal.message)
             return None
         if not (self.encoding or encoding.lower().startswith("utf") or data.isascii()):
             self.note(f"Some files were read as {encoding}. If letters look wrong, name their encoding.")
-        return io.TextIOWrapper(io.BytesIO(data), encoding, newline="")
-
-
-def _encoding_of(data: bytes) -> str | None:
-    """An encoding in which all of the data is valid."""
-    return chardet.detect(
-        data,
-        max_bytes=len(data) + 1,
-        encoding_era=chardet.EncodingEra.MODERN_WEB,
-        prefer_superset=True,
-        no_match_encoding=None,
-    )["encoding"]
+        stream.seek(0)
+        return stream
 
 
 @dataclass(frozen=True)

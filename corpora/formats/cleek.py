@@ -15,7 +15,7 @@ from corpora.formats.base import Found, Reader, Reading
 from corpora.formats.sources import Source
 from corpora.records import Document, Mention, Text
 from corpora.validation import mentions_check
-from knowledge.identifiers import WIKIDATA, parse_link, wikipedia_language
+from knowledge.identifiers import is_wikimedia, parse_link, wikipedia_language
 from knowledge.languages import language_tag
 from parallink.errors import Refused
 
@@ -103,7 +103,7 @@ def _merge(row: Row, counting: Counting, mentions: dict[tuple[int, int], Mention
 
 
 def _identifier(row: Row) -> str:
-    if row.kb != WIKIDATA and not wikipedia_language(row.kb):
+    if not is_wikimedia(row.kb):
         return row.link
     link = parse_link(_WIKI_PATH.sub("", row.link), row.kb)
     if link is None or link.kb != row.kb:

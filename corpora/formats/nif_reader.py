@@ -14,7 +14,7 @@ from corpora.formats.nif_graph import BASE, Node, nodes_of, subject_lines
 from corpora.formats.sources import Source, natural_key
 from corpora.records import Document, Mention, Text
 from corpora.validation import invalid, mentions_check
-from knowledge.identifiers import ANY_IRI, Link, parse_reference
+from knowledge.identifiers import ANY_IRI, Link, parse_reference, type_of_class
 from knowledge.languages import language_tag, wikipedia_of
 from parallink.errors import Refused
 
@@ -22,7 +22,6 @@ _NIL = re.compile(
     rf"(?:/notInWiki/|/unknown_entity/)(.*)|/wiki/NotInLexico|^(?:{BASE}|<)?(?:NIL|unk|UNK|unk_wid)>?$"
 )
 _OWN_TEXT = re.compile(rf"{terms.OWN_TEXTS}[^:]*:([^:]+):([^:#]+)#")
-_TYPES = {"Person": "PER", "Organisation": "ORG", "Organization": "ORG", "Place": "LOC", "Location": "LOC"}
 _MAX_CONTEXT_DEPTH = 8
 
 
@@ -189,12 +188,9 @@ def _merge(
 
 def _classify(mention: Mention, classes: Sequence[str]) -> None:
     """One class becomes the type, a well-known one if there is any. The rest are kept as tags."""
-    names = {iri: unquote(re.split("[/#:]", iri)[-1]) or iri for iri in classes}
-    usual = next((iri for iri in classes if names[iri] in _TYPES and not iri.startswith("urn:")), None)
-    chosen = None if mention.type else usual or classes[0]
-    if chosen:
-        mention.type = _TYPES[names[chosen]] if usual else names[chosen]
-    rest = [iri for iri in classes if iri != chosen and _TYPES.get(names[iri], names[iri]) != mention.type]
+    names = {iri: type_of_class(iri) or unquote(re.split("[/#:]", iri)[-1]) or iri for iri in classes}
+    mention.type = mention.type or names[next(filter(type_of_class, classes), classes[0])]
+    rest = [iri for iri in classes if names[iri] != mention.type]
     mention.tags = list(dict.fromkeys([*(mention.tags or []), *rest])) or None
 
 

@@ -1,4 +1,4 @@
-/** The import page: collects dropped or chosen files and folders, and uploads them with progress. */
+/** Collects dropped or chosen files and folders, and uploads them with progress. */
 
 import { byId, counted } from "./dom.js";
 import { csrfToken } from "./http.js";
@@ -13,7 +13,7 @@ function show() {
   const more = names.length > 3 ? ", …" : "";
   byId("chosen").hidden = !names.length;
   byId("chosen-files").textContent = `${counted(names.length, "file")}: ${names.slice(0, 3).join(", ")}${more}`;
-  byId("send").disabled = !names.length;
+  byId("send").disabled = !names.length && !form.querySelector("[name=waiting]:checked");
 }
 
 /** @param {string} path @param {File} file */
@@ -66,6 +66,7 @@ document.addEventListener("drop", async (event) => {
   await Promise.all(adding).then(show, () => fail("Some of these files could not be opened."));
 });
 
+form.addEventListener("change", show);
 byId("clear").addEventListener("click", () => {
   files.clear();
   show();
@@ -85,7 +86,7 @@ form.addEventListener("submit", (event) => {
   upload.upload.onprogress = ({ loaded, total }) => (bar.value = loaded / total);
   upload.onerror = () => fail("The upload was interrupted. Check your connection and try again.");
   upload.onload = () => {
-    if (upload.status === 202) location.assign(`${upload.response.id}/`);
+    if (upload.status === 202) location.assign(form.dataset.then ?? `${upload.response.id}/`);
     else fail(upload.response?.message ?? `The server answered ${upload.status}.`);
   };
   upload.open("POST", form.action);

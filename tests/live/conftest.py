@@ -1,7 +1,7 @@
 import pytest
 from playwright.sync_api import sync_playwright
 
-from tests.live.helpers import Site, program
+from tests.live.helpers import CHROMIUM_ARGUMENTS, Site, program
 
 
 @pytest.fixture(scope="module")
@@ -15,12 +15,8 @@ def browser():
     path = program(
         "chromium", "chromium-browser", "google-chrome", "/Applications/*Chrom*.app/Contents/MacOS/*"
     )
-    arguments = [
-        *("--disable-gpu", "--disable-quic", "--disable-background-networking", "--no-proxy-server"),
-        "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
-    ]
     with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=path, args=arguments)
+        yield playwright.chromium.launch(executable_path=path, args=CHROMIUM_ARGUMENTS)
 
 
 @pytest.fixture

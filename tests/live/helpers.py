@@ -15,6 +15,10 @@ from playwright.sync_api import expect
 from tests.support import ROOT, jsonl
 
 PASSWORD = "a long pass phrase"
+CHROMIUM_ARGUMENTS = [
+    *("--disable-gpu", "--disable-quic", "--disable-background-networking", "--no-proxy-server"),
+    "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
+]
 expect.set_options(timeout=15_000)
 
 
@@ -125,13 +129,18 @@ class Editor:
 
     def __init__(self, page):
         self.page = page
-        page.wait_for_selector("#text div")
+        page.wait_for_selector("#text[data-snaps]")
+
+    def press(self, *keys):
+        for key in keys:
+            self.page.keyboard.press(key)
 
     def boxes(self, words, nth=0):
         return self.page.evaluate(_BOXES, [words, nth])
 
-    def drag(self, words, nth=0, starts="left", ends="right"):
-        self.page.keyboard.press("Escape")
+    def drag(self, words, nth=0, starts="left", ends="right", escape=True):
+        if escape:
+            self.page.keyboard.press("Escape")
         boxes, inward = self.boxes(words, nth), {"left": 1, "right": -1}
         first, last = boxes["first"], boxes["last"]
         self.page.mouse.move(first[starts] + inward[starts], first["y"] + first["height"] / 2)
@@ -145,6 +154,7 @@ class Editor:
 
     def mark(self, words, kind, link):
         """`link` is what to type or paste, or None for NIL."""
+        self.page.get_by_label("Snap to words").uncheck()
         self.drag(words)
         self.page.locator("#types").get_by_role("button", name=kind).click()
         if link:
@@ -162,7 +172,11 @@ class Editor:
         """The left and right edges of a span's highlights."""
         marks = self.page.locator(f'.mark[data-span="{span}"]')
         expect(marks.first).to_be_visible()
-        return [(round(b["x"]), round(b["x"] + b["width"])) for b in (m.bounding_box() for m in marks.all())]
+        edges = "(box) => [Math.round(box.left), Math.round(box.right)]"
+        found = marks.evaluate_all(
+            f"(marks) => marks.map((mark) => mark.getBoundingClientRect()).map({edges})"
+        )
+        return list(map(tuple, found))
 
     def edges(self, words):
         return [(round(box["left"]), round(box["right"])) for box in self.boxes(words)["all"]]

@@ -55,6 +55,7 @@ def test_a_selection_is_saved_in_code_points_and_lit_after_a_reload(edit, text, 
 
 def test_a_selection_never_ends_inside_a_grapheme(edit):
     editor = edit("Cafe\u0301 Paris")
+    editor.page.get_by_label("Snap to words").uncheck()
     editor.page.mouse.move(*(editor.boxes("C")["first"][axis] for axis in "xy"))
     editor.page.mouse.down()
     editor.page.evaluate(

@@ -45,6 +45,7 @@ def test_from_an_empty_site_to_a_downloaded_benchmark(site, new_page, tmp_path):
     sign_up(owner, site.setup_url, "owner")
     owner.get_by_role("link", name="New corpus").click()
     owner.get_by_label("Name").fill("Writers")
+    owner.get_by_label("No: nothing leaves").check()
     owner.get_by_role("button", name="Create corpus").click()
 
     for name, content in {"1.zh.txt": CHINESE, "2.de.txt": GERMAN, "broken.jsonl": "\n{"}.items():

@@ -62,6 +62,9 @@ class Layer:
         body = {"revision": self.text["revision"], "changes": changes, **fields}
         return self.person.api("POST", f"{self.url}/edits", body, status=status)
 
+    def candidates(self, query, **options):
+        return self.person.get(f"{self.url}/candidates", {"q": query, **options}).json()
+
     def finish(self, *mentions):
         for mention in mentions:
             self.edit(after=mention)

@@ -15,7 +15,7 @@ def layer(team):
 
 
 def candidates(layer, query):
-    found = layer.person.get(f"{layer.url}/candidates", {"q": query}).json()["results"]
+    found = layer.candidates(query, typed=True)["results"]
     return [(item["source"], item["links"]) for item in found]
 
 
@@ -126,10 +126,10 @@ def test_candidates_come_from_what_is_pasted_typed_or_used_by_oneself(team, laye
     other = team.join("b").take()
     other.edit(after=mention(0, 5, enwiki="Paris, Texas"))
     key = layer.edit(after=mention(0, 5, enwiki="Paris (mythology)"))["key"]
-    assert candidates(layer, "PÀRIS")[0] == ("used", {"enwiki": "Paris (mythology)"})
-    assert candidates(layer, "https://www.wikidata.org/wiki/Q90") == [("pasted", {"wikidata": "Q90"})]
+    assert candidates(layer, "PÀRIS")[0] == ("document", {"enwiki": "Paris (mythology)"})
+    assert candidates(layer, "https://www.wikidata.org/wiki/Q90") == [("unchecked", {"wikidata": "Q90"})]
     layer.edit(undoes=key)
-    assert candidates(layer, "paris") == [("typed", {"enwiki": "Paris"})]
+    assert candidates(layer, "paris") == [("unchecked", {"enwiki": "Paris"})]
 
 
 def test_each_text_goes_to_n_annotators_once(team):

@@ -70,6 +70,11 @@ def test_a_named_encoding_that_does_not_fit_is_reported_with_its_line():
     assert [(problem.file, problem.line) for problem in reading.problems] == [("a.txt", 2)]
 
 
+def test_a_file_cut_inside_a_character_is_reported():
+    _, reading = read({"a.txt": CHINESE.encode()[:-1]})
+    assert "cut short" in reading.problems[0].cause
+
+
 def test_file_names_give_ids_and_languages_in_counting_order():
     documents, _ = read({"10.txt": "x", "2.de.txt": "x", "2.ZH.TXT": "x", "v1.2.txt": "x"}, language="fr")
     assert [(d.id, d.texts[0].language) for d in documents] == [

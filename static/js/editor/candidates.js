@@ -1,74 +1,140 @@
-/** The picker's list of links to choose from. */
+/**
+ * The picker's list of links. What the server has at hand shows at once; what outside services
+ * answer is added below it, so a digit never changes its meaning under the annotator's finger.
+ */
 
-import { element } from "../dom.js";
-import { explain, request } from "../http.js";
+import { byId, element } from "../dom.js";
+import { request } from "../http.js";
+import { linkLabel, linkState, sameEntity } from "./mentions.js";
 
-/** @typedef {{source: string, label: string, description: string, links: object, url: string | null, type: string | null}} Candidate */
+/** @typedef {{source: string, label: string, description: string, where: string, links: object, url?: string, type?: string}} Candidate */
 
-const SOURCES = { pasted: "from what you pasted", used: "you used this before", typed: "as typed, not checked" };
+const SOURCES = { document: "in this document", used: "you used this", unchecked: "not checked" };
+const MOST = 9;
+const MOST_BEFORE_LIVE = 5;
+const LIVE_AFTER = 250;
+const pause = (milliseconds) => new Promise((resume) => setTimeout(resume, milliseconds));
 
-export class CandidateList {
-  /** @param {HTMLElement} root @param {string} url @param {(candidate: Candidate) => void} onChoose */
-  constructor(root, url, onChoose) {
-    Object.assign(this, { root, url, onChoose });
+class Search {
+  /** @param {CandidateList} list @param {{q: string, typed: boolean, kb?: string}} query */
+  constructor(list, query) {
+    Object.assign(this, { list, query, problems: [], waiting: true, wanted: false });
     /** @type {Candidate[]} */
     this.items = [];
-    this.current = -1;
+    this.local = this.#local();
+    this.complete = this.local.then(() => this.#live());
+  }
+
+  /** @param {boolean} live */
+  async #ask(live) {
+    try {
+      return await request("GET", `${this.list.store.url}/candidates?${new URLSearchParams({ ...this.query, live })}`);
+    } catch {
+      const problems = ["The server cannot be reached, so only this text’s own links are offered."];
+      return { results: this.list.offline(this.query.q), more: false, problems };
+    }
+  }
+
+  async #local() {
+    // The server can offer what was linked a moment ago only once that is saved.
+    await Promise.race([this.list.store.outbox.flush(), pause(300)]);
+    const { results, more, problems } = await this.#ask(false);
+    Object.assign(this, { items: results.slice(0, more ? MOST_BEFORE_LIVE : MOST), waiting: more, problems });
+    this.list.render(this);
+  }
+
+  async #live() {
+    if (!this.waiting) return;
+    if (!this.wanted) await pause(LIVE_AFTER);
+    if (this.list.search !== this && !this.wanted) return;
+    const { results, problems } = await this.#ask(true);
+    for (const result of results) {
+      const index = this.items.findIndex((item) => sameEntity(item.links, result.links));
+      if (index >= 0) this.items[index] = result;
+      else if (this.items.length < MOST) this.items.push(result);
+    }
+    Object.assign(this, { waiting: false, problems });
+    this.list.render(this);
+  }
+
+  /** A key pressed before the results have arrived waits for them. @param {number} index @returns {Promise<Candidate | undefined>} */
+  async take(index) {
+    this.wanted = true;
+    await this.local;
+    if (!this.items.length) await this.complete;
+    return this.items[index];
+  }
+}
+
+export class CandidateList {
+  /**
+   * @param {import("./store.js").Store} store
+   * @param {import("./offsets.js").Offsets} offsets
+   * @param {(index: number) => void} onClick
+   * @param {() => void} onRender
+   */
+  constructor(store, offsets, onClick, onRender) {
+    Object.assign(this, { store, offsets, onClick, onRender, root: byId("candidates"), current: -1 });
+    /** @type {Search | null} */
+    this.search = null;
+  }
+
+  /** Enter takes the first result only of what was typed. @param {string} q @param {boolean} typed @param {string} [kb] */
+  find(q, typed, kb) {
+    this.current = typed ? 0 : -1;
+    this.root.ariaBusy = "true";
+    this.search = new Search(this, { q: q.slice(0, 400).toWellFormed(), typed, ...(kb && { kb }) });
   }
 
   clear() {
-    this.searching = null;
-    this.items = [];
-    this.current = -1;
+    Object.assign(this, { search: null, current: -1 });
     this.root.replaceChildren();
-  }
-
-  /** @param {string} query @param {boolean} typed  whether Enter should take the first result */
-  search(query, typed) {
-    this.current = typed ? 0 : -1;
-    const searching = request("GET", `${this.url}?q=${encodeURIComponent(query.slice(0, 600).toWellFormed())}`)
-      .catch((error) => ({ results: [], problem: explain(error) }))
-      .then(({ results, problem }) => {
-        if (this.searching !== searching) return;
-        this.items = results.slice(0, 9);
-        this.#render(problem);
-      });
-    this.searching = searching;
+    byId("search-status").hidden = true;
   }
 
   /** @param {number} step */
   move(step) {
-    const last = this.items.length - 1;
-    this.current = Math.max(0, Math.min(last, this.current + step));
-    this.#render();
+    this.current = Math.max(0, Math.min(this.search.items.length - 1, this.current + step));
+    this.render(this.search);
+    this.root.children[this.current]?.scrollIntoView({ block: "nearest" });
   }
 
-  /** A key pressed before the results arrive waits for them. @param {number} index */
-  async choose(index) {
-    const searching = this.searching;
-    await searching;
-    if (this.searching === searching && this.items[index]) this.onChoose(this.items[index]);
+  /** @param {string} query @returns {Candidate[]} */
+  offline(query) {
+    const holds = (name) => name.toLowerCase().includes(query.toLowerCase());
+    const found = new Map();
+    for (const mention of this.store.mentions) {
+      const label = linkLabel(mention);
+      if (linkState(mention) === "linked" && (holds(label) || holds(this.offsets.words(mention)))) {
+        found.set(label, { source: "document", label, links: mention.links, type: mention.type });
+      }
+    }
+    return [...found.values()];
   }
 
-  /** @param {string} [problem] */
-  #render(problem) {
-    const rows = this.items.map((candidate, index) => element(
-      "li",
-      { className: "row" },
-      element(
-        "button",
-        { className: `candidate${index === this.current ? " current" : ""}`, onclick: () => this.onChoose(candidate) },
-        element("kbd", {}, String(index + 1)),
-        element(
-          "span",
-          { className: "two-lines" },
-          element("bdi", {}, candidate.label),
-          element("span", { className: "muted small" }, `${candidate.description} · ${SOURCES[candidate.source]}`),
-        ),
-      ),
-      candidate.url && element("a", { className: "small", href: candidate.url, target: "_blank", rel: "noreferrer" }, "Read"),
-    ));
-    const nothing = problem ?? "Nothing found. Paste the article’s address, or choose NIL.";
-    this.root.replaceChildren(...(rows.length ? rows : [element("li", { className: "candidate muted small" }, nothing)]));
+  /** @param {Search} search */
+  render(search) {
+    if (search !== this.search) return;
+    this.root.replaceChildren(...search.items.map((candidate, index) => this.#row(candidate, index)));
+    this.root.ariaBusy = String(search.waiting);
+    const nothing = !search.items.length && "Nothing found. Try another name, paste an address, or choose NIL.";
+    const status = search.problems.join(" ") || (search.waiting ? "Asking online…" : nothing);
+    const className = `small ${search.problems.length ? "notice warning" : "muted"}`;
+    Object.assign(byId("search-status"), { textContent: status || "", hidden: !status, className });
+    this.onRender();
+  }
+
+  /** @param {Candidate} candidate @param {number} index @returns {HTMLElement} */
+  #row({ label, description, where, source, type, url }, index) {
+    const about = [SOURCES[source], description || where].filter(Boolean).join(" · ");
+    const button = element(
+      "button",
+      { className: `candidate${index === this.current ? " current" : ""}`, title: [description, where].filter(Boolean).join("\n"), onclick: () => this.onClick(index) },
+      element("kbd", {}, String(index + 1)),
+      element("span", { className: "two-lines" }, element("bdi", {}, label), element("span", { className: "muted small" }, about)),
+      type && element("span", { className: "badge" }, type),
+    );
+    const read = url && element("a", { className: "small", href: url, target: "_blank", rel: "noreferrer", ariaLabel: `Read about ${label}` }, "Read");
+    return element("li", { className: "row" }, button, read);
   }
 }

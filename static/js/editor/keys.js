@@ -7,35 +7,45 @@ const digit = (event) => Number(event.code.match(/^(?:Digit|Numpad)(\d)$/)?.[1] 
 /** @param {KeyboardEvent} event @returns {boolean} */
 const command = (event) => event.ctrlKey || event.metaKey;
 
-/**
- * @param {{picker: import("./picker.js").Picker, store: import("./store.js").Store,
- *   finish: () => void, step: (by: number) => void}} editor
- */
-export function bindKeys({ picker, store, finish, step }) {
+/** @param {import("./main.js").Editor} editor */
+export function bindKeys(editor) {
+  const { picker, store, navigator, suggestions, corpus } = editor;
   const picking = () => picker.span && store.editable;
-  const notTyping = () => !picker.span || !picker.search.value;
-  const bare = (event) => notTyping() && !command(event) && !event.altKey;
-  const z = (event) => command(event) && event.key.toLowerCase() === "z" && notTyping();
+  const typing = (e) => e.target === byId("comment") || (picker.span && picker.search.value);
+  const bare = (e) => !typing(e) && !command(e) && !e.altKey;
+  const choosing = (e) => picking() && bare(e) && !picker.literal;
+  const offControls = (e) => !e.target.closest("button, a, summary, input[type=checkbox]");
+  const deleting = (e) => bare(e) && !e.repeat && ["Delete", "Backspace"].includes(e.key);
+  const along = (e) => ({ ArrowLeft: -1, ArrowRight: 1 })[e.key] * (corpus.direction === "rtl" ? -1 : 1);
+  const letter = (e, wanted) => (/^[a-z]$/i.test(e.key) ? e.key.toLowerCase() === wanted : e.code === `Key${wanted.toUpperCase()}`);
+  const undoing = (e) => command(e) && letter(e, "z") && !typing(e);
 
   /** @type {[string, string, (event: KeyboardEvent) => unknown, (event: KeyboardEvent) => unknown][]} */
   const table = [
-    ["1 … 9", "Choose a link", (e) => picking() && bare(e) && !e.shiftKey && digit(e) > 0,
-      (e) => picker.candidates.choose(digit(e) - 1)],
-    ["0", "NIL: the entity has no page", (e) => picking() && bare(e) && !e.shiftKey && digit(e) === 0, () => picker.nil()],
-    ["Shift + 1 … 9", "Choose a type", (e) => picking() && bare(e) && e.shiftKey && digit(e) > 0,
-      (e) => picker.setType(picker.corpus.types[digit(e) - 1])],
+    ["=", "Give the link to all repeats in the text", (e) => store.editable && !typing(e) && !command(e) && e.key === "=", () => picker.linkRepeats()],
+    ["1 … 9", "Choose a link", (e) => choosing(e) && !e.shiftKey && digit(e) > 0, (e) => picker.choose(digit(e) - 1)],
+    ["0", "NIL: the entity has no page", (e) => choosing(e) && !e.shiftKey && digit(e) === 0, () => picker.nil()],
+    ["Shift + 1 … 9", "Choose a type", (e) => choosing(e) && e.shiftKey && corpus.types[digit(e) - 1],
+      (e) => picker.setType(corpus.types[digit(e) - 1])],
+    ["/", "Search for a name that starts with a digit", (e) => choosing(e) && e.key === "/", () => picker.takeLiterally()],
     ["↑ ↓", "Move through the links", (e) => picking() && ["ArrowUp", "ArrowDown"].includes(e.key),
       (e) => picker.candidates.move(e.key === "ArrowUp" ? -1 : 1)],
-    ["Ctrl + Enter", "Finish and take the next text", (e) => command(e) && e.key === "Enter", finish],
-    ["Enter", "Take the highlighted link, or mark without one",
-      (e) => picker.span && e.key === "Enter" && !e.target.closest("button, a, summary"), () => picker.confirm()],
-    ["Delete", "Remove the mention",
-      (e) => picking() && bare(e) && !picker.typed && ["Delete", "Backspace"].includes(e.key), () => picker.remove()],
+    ["Ctrl + Enter", "Finish and take the next text", (e) => command(e) && e.key === "Enter", () => editor.finish()],
+    ["Enter", "Accept the suggestion or the highlighted link", (e) => e.key === "Enter" && offControls(e),
+      (e) => e.repeat || (picker.span ? picker.confirm() : navigator.decide("accept"))],
+    ["Delete", "Dismiss the suggestion, or remove the mention", (e) => deleting(e) && (picker.span ? picking() && !picker.typing : suggestions.current),
+      () => (picker.span ? picker.remove() : navigator.decide("dismiss"))],
+    ["Space", "Next mention or suggestion; with Shift, previous", (e) => bare(e) && e.key === " " && offControls(e),
+      (e) => navigator.stop(e.shiftKey ? -1 : 1)],
+    ["← →", "Select the previous or next word", (e) => store.editable && bare(e) && !e.shiftKey && along(e), (e) => navigator.word(along(e))],
+    ["Shift + ← →", "Move the end; with Alt, by one character", (e) => picking() && !typing(e) && e.shiftKey && !command(e) && along(e),
+      (e) => picker.moveEdge("end", along(e), e.altKey || editor.isExact())],
+    ["Ctrl + Shift + ← →", "Move the start; with Alt, by one character", (e) => picking() && !typing(e) && e.shiftKey && along(e),
+      (e) => picker.moveEdge("start", along(e), e.altKey || editor.isExact())],
+    ["Ctrl + U", "Flag as unsure", (e) => picking() && e.ctrlKey && !e.altKey && letter(e, "u"), () => picker.toggleUnsure()],
+    ["Ctrl + M", "Write a comment", (e) => picking() && e.ctrlKey && !e.altKey && letter(e, "m"), () => picker.comment()],
+    ["Ctrl + Z", "Undo; with Shift, redo", undoing, (e) => store.reverse(e.shiftKey ? "redo" : "undo")],
     ["Esc", "Close the box", (e) => picker.span && e.key === "Escape", () => picker.close()],
-    ["← →", "Go to the previous or next mention", (e) => bare(e) && !e.shiftKey && ["ArrowLeft", "ArrowRight"].includes(e.key),
-      (e) => step(e.key === "ArrowLeft" ? -1 : 1)],
-    ["Ctrl + Z", "Undo", (e) => z(e) && !e.shiftKey, () => store.reverse("undo")],
-    ["Ctrl + Shift + Z", "Redo", (e) => z(e) && e.shiftKey, () => store.reverse("redo")],
     ["?", "Show these keys", (e) => bare(e) && e.key === "?", () => byId("help").showModal()],
   ];
 

@@ -3,7 +3,7 @@
 /**
  * @typedef {{start: number, end: number}} Span  code points, from 0, end exclusive
  * @typedef {Object<string, string | null>} Links  by knowledge base; null is NIL
- * @typedef {Span & {type?: string, links?: Links}} Mention
+ * @typedef {Span & {type?: string, links?: Links, suggested?: boolean, unsure?: boolean, comment?: string}} Mention
  * @typedef {{before: Mention | null, after: Mention | null}} Change
  */
 
@@ -27,8 +27,14 @@ export function linkLabel(mention) {
 }
 
 /** @param {string} kb @returns {boolean} */
-function isWikimedia(kb) {
+export function isWikimedia(kb) {
   return kb === "wikidata" || kb.endsWith("wiki");
+}
+
+/** Whether two sets of links agree in some knowledge base and differ in none. @param {Links} one @param {Links} other @returns {boolean} */
+export function sameEntity(one, other) {
+  const shared = Object.keys(one).filter((kb) => kb in other);
+  return shared.length > 0 && shared.every((kb) => one[kb] === other[kb]);
 }
 
 /**

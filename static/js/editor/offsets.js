@@ -39,6 +39,17 @@ export class Offsets {
     return this.text.slice(this.toUnit(span.start), this.toUnit(span.end));
   }
 
+  /** @returns {Intl.Segments} */
+  get graphemes() {
+    return (this.segments ??= new Intl.Segmenter(undefined, { granularity: "grapheme" }).segment(this.text));
+  }
+
+  /** The next boundary between graphemes, or the same at the text's ends. @param {number} point @param {1 | -1} direction @returns {number} */
+  graphemeBeyond(point, direction) {
+    const grapheme = this.graphemes.containing(this.toUnit(point) - (direction < 0));
+    return grapheme ? this.toPoint(grapheme.index + (direction > 0 ? grapheme.segment.length : 0)) : point;
+  }
+
   /**
    * The span for a selection: without surrounding spaces, and widened to whole graphemes.
    * @param {number} from  UTF-16
@@ -50,7 +61,6 @@ export class Offsets {
     while (from < to && blank(from)) from++;
     while (from < to && blank(to - 1)) to--;
     if (from >= to) return null;
-    this.graphemes ??= new Intl.Segmenter(undefined, { granularity: "grapheme" }).segment(this.text);
     const last = this.graphemes.containing(to - 1);
     return {
       start: this.toPoint(this.graphemes.containing(from).index),

@@ -5,7 +5,7 @@
 
 import { Refusal, request } from "../http.js";
 
-/** @typedef {{key: string, revision: number, changes: import("./mentions.js").Change[], undoes?: string}} Edit */
+/** @typedef {{key: string, body: object, applied: import("./mentions.js").Change[]}} Edit */
 
 const LONGEST_PAUSE = 5000;
 
@@ -65,9 +65,8 @@ export class Outbox {
 
   /** @param {Edit} edit @returns {Promise<"offline" | "signed-out" | null>} */
   async #send(edit) {
-    const { key, revision, changes, undoes } = edit;
     try {
-      await request("POST", this.url, undoes ? { key, revision, undoes } : { key, revision, changes });
+      await request("POST", this.url, edit.body);
     } catch (error) {
       if (!(error instanceof Refusal) || error.status >= 500 || [408, 429].includes(error.status)) return "offline";
       if (error.status === 401) return "signed-out";

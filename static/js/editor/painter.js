@@ -4,11 +4,13 @@ import { element } from "../dom.js";
 import { coloured, linkState, spanKey } from "./mentions.js";
 
 /** @typedef {import("./mentions.js").Mention} Mention */
+/** @typedef {import("./suggestions.js").Suggestion} Suggestion */
 /** @typedef {{x: number, y: number, width: number, height: number}} Box  relative to the sheet */
 
 const LANE = 4;
 const MOST_LANES = 3;
 const TAG_HEIGHT = 12;
+const TICK_WIDTH = 24;
 const TAG_LETTER = 6.1;
 
 export class Painter {
@@ -27,15 +29,17 @@ export class Painter {
     return Math.abs(this.root.getBoundingClientRect().top - this.origin.top) > innerHeight / 3;
   }
 
-  /** @param {Mention[]} mentions in reading order @param {import("./mentions.js").Span | null} active */
-  paint(mentions, active) {
+  /** @param {Mention[]} mentions @param {Suggestion[]} suggestions @param {import("./mentions.js").Span | null} active */
+  paint(mentions, suggestions, active) {
     this.origin = this.root.getBoundingClientRect();
     const from = this.view.offsetAtHeight(-innerHeight / 2);
     const to = this.view.offsetAtHeight(innerHeight * 1.5);
-    this.near = mentions.filter((mention) => mention.end > from && mention.start < to);
-    const activeKey = active && spanKey(active);
-    const draft = active && !mentions.some((mention) => mention.start === active.start && mention.end === active.end);
-    const shown = [...this.near, ...(draft ? [active] : [])].sort((a, b) => a.end - a.start - (b.end - b.start));
+    const isNear = ({ start, end }) => end > from && start < to;
+    this.near = mentions.filter(isNear);
+    this.activeKey = active && spanKey(active);
+    const shown = [...this.near, ...suggestions.filter(isNear)];
+    if (active && !shown.some((span) => spanKey(span) === this.activeKey)) shown.push({ start: active.start, end: active.end, draft: true });
+    shown.sort((a, b) => a.end - a.start - (b.end - b.start));
 
     this.painted = [];
     const nodes = [];
@@ -47,8 +51,7 @@ export class Painter {
         { x: x - this.origin.x, y: y - this.origin.y, width, height: height + 1 + lane * LANE }
       ));
       this.painted.push({ mention, boxes, lane });
-      const className = `mark ${linkState(mention)}${spanKey(mention) === activeKey ? " active" : ""}`;
-      nodes.push(...boxes.map((box) => this.#node(className, mention, box)));
+      nodes.push(...boxes.map((box) => this.#node("mark", mention, box)));
     }
     this.root.replaceChildren(...nodes.reverse(), ...this.#tags());
   }
@@ -59,31 +62,44 @@ export class Painter {
     const tagged = this.painted.filter(({ boxes }) => boxes.length);
     tagged.sort((a, b) => a.boxes[0].x - b.boxes[0].x || b.lane - a.lane);
     return tagged.flatMap(({ mention, boxes }) => {
-      const label = [mention.type?.slice(0, 14), linkState(mention) === "nil" && "NIL"].filter(Boolean).join("·");
+      const parts = [mention.type?.slice(0, 14), linkState(mention) === "nil" && "NIL", mention.unsure && "?", mention.comment && "…"];
+      const label = mention.candidate ? "✓" : parts.filter(Boolean).join("·");
       if (!label) return [];
       const y = Math.round(boxes[0].y) - TAG_HEIGHT;
       const x = Math.max(boxes[0].x, edges.get(y) ?? 0);
-      const box = { x, y, width: label.length * TAG_LETTER, height: TAG_HEIGHT };
+      const box = { x, y, width: mention.candidate ? TICK_WIDTH : label.length * TAG_LETTER, height: TAG_HEIGHT };
       edges.set(y, x + box.width + 5);
       boxes.push(box);
       return this.#node("tag", mention, box, label);
     });
   }
 
-  /** @param {string} className @param {Mention} mention @param {Box} box @param {string} [label] */
-  #node(className, mention, { x, y, width, height }, label) {
-    const node = element("div", { className }, label);
+  /** @param {"mark" | "tag"} kind @param {Mention} mention @param {Box} box @param {string} [label] */
+  #node(kind, mention, { x, y, width, height }, label) {
+    const state = mention.candidate ? "suggestion" : linkState(mention);
+    const node = element("div", { className: `${kind} ${state}${spanKey(mention) === this.activeKey ? " active" : ""}` }, label);
     node.dataset.span = spanKey(mention);
     Object.assign(node.style, { left: `${x}px`, top: `${y}px`, width: `${width}px`, height: `${height}px` });
     return coloured(node, mention.type, this.types);
   }
 
-  /** The mentions under the pointer, shortest first. @param {MouseEvent} event @returns {Mention[]} */
-  under(event) {
+  /** @param {MouseEvent} event @returns {(box: Box) => boolean} */
+  #holds(event) {
     const origin = this.root.getBoundingClientRect();
     const x = event.clientX - origin.x;
     const y = event.clientY - origin.y;
-    const holds = (box) => x >= box.x && x <= box.x + box.width && y >= box.y && y <= box.y + box.height;
-    return this.painted.filter(({ boxes }) => boxes.some(holds)).map(({ mention }) => mention);
+    return (box) => x >= box.x && x <= box.x + box.width && y >= box.y && y <= box.y + box.height;
+  }
+
+  /** The mentions and suggestions under the pointer, shortest first. @param {MouseEvent} event @returns {Mention[]} */
+  under(event) {
+    const holds = this.#holds(event);
+    return this.painted.filter(({ mention, boxes }) => !mention.draft && boxes.some(holds)).map(({ mention }) => mention);
+  }
+
+  /** The suggestion whose tick is under the pointer. @param {MouseEvent} event @returns {Suggestion | undefined} */
+  tickUnder(event) {
+    const holds = this.#holds(event);
+    return this.painted.find(({ mention, boxes }) => mention.candidate && boxes.length && holds(boxes.at(-1)))?.mention;
   }
 }

@@ -1,138 +1,214 @@
 /** The box under a selection or mention, where it gets its type and link. */
 
-import { byId, element } from "../dom.js";
+import { byId, counted, element } from "../dom.js";
 import { CandidateList } from "./candidates.js";
-import { coloured, linkState, withLinks } from "./mentions.js";
+import { coloured, isWikimedia, linkState, spanKey } from "./mentions.js";
 
 /** @typedef {import("./mentions.js").Mention} Mention */
 /** @typedef {import("./mentions.js").Span} Span */
 
 export class Picker {
-  /**
-   * @param {import("./store.js").Store} store
-   * @param {import("./text-view.js").TextView} view
-   * @param {{types: string[], knowledgeBases: string[], kbLabels: Object<string, string>}} corpus
-   * @param {() => void} onMove  called when it opens or closes
-   */
-  constructor(store, view, corpus, onMove) {
-    Object.assign(this, { store, view, corpus, onMove, root: byId("picker"), search: byId("search") });
+  /** @param {import("./main.js").Editor} editor */
+  constructor(editor) {
+    const { store, view, actions, corpus } = editor;
+    Object.assign(this, { editor, store, view, actions, corpus, root: byId("picker"), search: byId("search") });
     /** @type {Span | null} A selection becomes a mention only with its first choice. */
     this.span = null;
-    this.candidates = new CandidateList(byId("candidates"), `${store.url}/candidates`, (candidate) => {
-      this.link(candidate.links, candidate.type);
-    });
-    this.search.addEventListener("input", () => {
-      this.typed = true;
-      this.#find();
-    });
+    this.candidates = new CandidateList(store, view.offsets, (index) => this.choose(index), () => this.#reveal());
+    this.search.addEventListener("input", (event) => event.isComposing || this.#typed());
+    this.search.addEventListener("compositionend", () => this.#typed());
+    byId("comment").addEventListener("change", () => this.#saveComment());
     byId("nil").onclick = () => this.nil();
+    byId("repeats").onclick = () => this.linkRepeats();
+    byId("unsure").onclick = () => this.toggleUnsure();
+    byId("add-comment").onclick = () => this.comment();
     byId("remove").onclick = () => this.remove();
-    byId("done").onclick = () => this.confirm();
+    byId("done").onclick = () => this.keep();
     byId("picker-close").onclick = () => this.close();
+    for (const button of this.root.querySelectorAll("[data-edge]")) {
+      button.onclick = (event) => this.moveEdge(button.dataset.edge, Number(button.dataset.by), editor.isExact(event));
+    }
   }
 
   /** @returns {Mention} */
   get mention() {
-    return this.store.at(this.span) ?? { start: this.span.start, end: this.span.end };
+    return this.actions.mentionAt(this.span);
   }
 
   /** @param {Span} span */
-  open(span) {
-    Object.assign(this, { span, typed: false });
+  open({ start, end }) {
+    this.#saveComment();
+    this.span = this.editor.navigator.place = { start, end };
+    this.typing = this.literal = false;
     this.search.value = "";
+    this.commentWas = this.mention.comment;
+    byId("comment").value = this.mention.comment ?? "";
+    byId("comment").hidden = !this.mention.comment;
     this.candidates.clear();
     this.root.hidden = false;
     this.render();
-    // On a touch screen, focusing the field would cover the text with a keyboard.
-    const typing = this.store.editable && matchMedia("(pointer: fine)").matches;
-    (typing ? this.search : this.root).focus({ preventScroll: true });
-    this.root.scrollIntoView({ block: "nearest" });
+    this.#focus();
+    this.#reveal();
     if (this.store.editable) this.#find();
-    this.onMove();
+    this.editor.paint();
   }
 
   close() {
     if (!this.span) return;
+    this.#saveComment();
     this.span = null;
     this.candidates.clear();
     if (this.root.contains(document.activeElement)) document.activeElement.blur();
     this.root.hidden = true;
-    this.onMove();
+    this.editor.paint();
+  }
+
+  /** On a touch screen, focusing the field would cover the text with a keyboard. */
+  #focus() {
+    (this.store.editable && !this.editor.touching ? this.search : this.root).focus({ preventScroll: true });
+  }
+
+  /** Scrolling to the box must not push its words out of sight. */
+  #reveal() {
+    const room = (this.view.boxes(this.span).at(-1)?.top ?? 0) - 90;
+    scrollBy(0, Math.min(room, Math.max(0, this.root.getBoundingClientRect().bottom + 12 - innerHeight)));
+  }
+
+  /** Let digits be typed, not taken as choices. */
+  takeLiterally() {
+    this.literal = true;
+    this.search.focus();
+  }
+
+  #typed() {
+    this.typing = true;
+    if (this.span) this.#find();
   }
 
   #find() {
     const query = this.search.value.trim();
-    this.candidates.search(query || this.view.offsets.words(this.span), Boolean(query));
+    this.candidates.find(query || this.view.offsets.words(this.span), Boolean(query), this.#missingKb());
   }
 
-  /** @param {Mention | null} after */
-  #save(after) {
-    const before = this.store.at(this.span);
-    if (JSON.stringify(before) !== JSON.stringify(after)) this.store.edit([{ before, after }]);
+  /** A knowledge base that a linked mention still needs its own choice for. @returns {string | undefined} */
+  #missingKb() {
+    const answered = Object.keys(this.mention.links ?? {});
+    const covered = (kb) => answered.includes(kb) || (isWikimedia(kb) && answered.some(isWikimedia));
+    return answered.length ? this.corpus.knowledgeBases.find((kb) => !covered(kb)) : undefined;
   }
 
-  /** Stay open while the mention still lacks its type or its link. */
-  #closeIfComplete() {
+  /** Stay open while the mention still lacks its type or a link. */
+  #goOn() {
     const typed = this.mention.type || !this.corpus.types.length;
-    if (typed && linkState(this.mention) !== "unlinked") this.close();
+    if (typed && linkState(this.mention) !== "unlinked" && !this.#missingKb()) return this.close();
+    this.#focus();
   }
 
-  /** Choosing a mention's type again takes it off. @param {string | undefined} chosen */
-  setType(chosen) {
-    if (!chosen) return;
-    const { type, ...rest } = this.mention;
-    this.#save(type === chosen ? rest : { ...rest, type: chosen });
-    if (matchMedia("(pointer: fine)").matches) this.search.focus();
-    this.#closeIfComplete();
+  /** Choosing a mention's type again takes it off. @param {string | undefined} type */
+  setType(type) {
+    if (!type) return;
+    this.actions.set(this.span, { type: type === this.mention.type ? undefined : type });
+    this.#goOn();
   }
 
-  /** @param {import("./mentions.js").Links} links @param {string | null} [usualType] */
-  link(links, usualType) {
-    const mention = withLinks(this.mention, links);
-    this.#save(usualType && !mention.type ? { ...mention, type: usualType } : mention);
-    this.search.value = "";
-    this.candidates.current = -1;
-    this.#closeIfComplete();
+  /** The choice is for the span that it was made on, even if its results come after moving on. @param {number} index */
+  async choose(index) {
+    const { span } = this;
+    const candidate = await this.candidates.search?.take(index);
+    if (candidate && this.store.editable) this.#link(span, candidate);
   }
 
   /** @param {string} [kb] */
-  nil(kb = this.corpus.knowledgeBases[0]) {
-    this.link({ [kb]: null });
+  nil(kb = this.#missingKb() ?? this.corpus.knowledgeBases[0]) {
+    this.#link(this.span, { links: { [kb]: null } });
+  }
+
+  /** @param {Span} span @param {{links: object, type?: string}} choice */
+  #link(span, choice) {
+    this.actions.link(span, choice);
+    if (!this.span || spanKey(span) !== spanKey(this.span)) return;
+    this.typing = this.literal = false;
+    this.search.value = "";
+    this.candidates.current = -1;
+    if (this.#missingKb()) this.#find();
+    this.#goOn();
+  }
+
+  linkRepeats() {
+    this.actions.linkRepeats(this.span ?? this.actions.latest);
+    this.close();
+  }
+
+  /** @param {"start" | "end"} edge @param {1 | -1} direction @param {boolean} exact */
+  moveEdge(edge, direction, exact) {
+    const span = this.editor.words.moved(this.span, edge, direction, exact);
+    if (!span) return;
+    this.#saveComment();
+    if (this.store.at(this.span)) {
+      if (this.store.at(span)) return this.editor.warn("Those words are already another mention.");
+      this.actions.set(this.span, { ...span, suggested: undefined });
+    }
+    this.span = null;
+    this.open(span);
+  }
+
+  toggleUnsure() {
+    if (this.store.layer.kind !== "gold") this.actions.set(this.span, { unsure: !this.mention.unsure || undefined });
+  }
+
+  comment() {
+    if (this.store.layer.kind !== "gold") Object.assign(byId("comment"), { hidden: false }).focus();
+  }
+
+  #saveComment() {
+    const comment = byId("comment").value.trim().toWellFormed() || undefined;
+    if (this.span && this.store.editable && this.commentWas !== comment) this.actions.set(this.span, { comment });
   }
 
   remove() {
-    this.#save(null);
+    this.actions.set(this.span, null);
     this.close();
   }
 
-  /** Take the highlighted link, or else keep the mention as it is. */
-  confirm() {
-    if (!this.store.editable) return this.close();
-    if (this.candidates.current >= 0) return this.candidates.choose(this.candidates.current);
-    this.#save(this.mention);
+  /** Keep the mention as it is, even with no labels. */
+  keep() {
+    if (this.store.editable) this.actions.set(this.span, {});
     this.close();
+  }
+
+  /** Take the highlighted link, if there is one. */
+  confirm() {
+    if (document.activeElement === byId("comment")) return this.search.focus();
+    return this.candidates.current >= 0 ? this.choose(this.candidates.current) : this.keep();
   }
 
   render() {
     if (!this.span) return;
     const { mention, store, corpus } = this;
     const exists = Boolean(store.at(this.span));
-    byId("picker-words").textContent = this.view.offsets.words(this.span).slice(0, 200);
-    byId("picker-editing").hidden = !store.editable;
-    byId("remove").hidden = !exists;
-    byId("done").textContent = exists ? "Done" : "Mark only";
+    const repeats = store.editable ? this.actions.repeatChanges(this.span).length : 0;
     const types = new Set([...(store.editable ? corpus.types : []), mention.type].filter(Boolean));
+    const kbs = new Set([...(mention.links && store.editable ? corpus.knowledgeBases : []), ...Object.keys(mention.links ?? {})]);
+    byId("picker-words").textContent = this.view.offsets.words(this.span).slice(0, 200);
     byId("types").replaceChildren(...[...types].map((type, index) => this.#typeButton(type, index)));
-    const kbs = new Set([...(exists && store.editable ? corpus.knowledgeBases : []), ...Object.keys(mention.links ?? {})]);
     byId("links").replaceChildren(...[...kbs].map((kb) => this.#linkRow(kb)));
-    byId("types").hidden = !types.size;
-    byId("links").hidden = !kbs.size;
+    byId("repeats").firstChild.textContent = `Link ${counted(repeats, "repeat")}`;
+    byId("done").textContent = exists ? "Done" : "Mark only";
+    byId("unsure").ariaPressed = String(Boolean(mention.unsure));
+    byId("comment").readOnly = !store.editable;
+    if (this.commentWas !== mention.comment) byId("comment").value = mention.comment ?? "";
+    this.commentWas = mention.comment;
+    const shown = {
+      types: types.size, links: kbs.size, repeats, remove: exists, edges: store.editable, "picker-editing": store.editable,
+      unsure: store.layer.kind !== "gold", "add-comment": store.layer.kind !== "gold", flagged: mention.unsure && !store.editable,
+    };
+    for (const [id, visible] of Object.entries(shown)) byId(id).hidden = !visible;
     this.#place();
   }
 
   /** @param {string} type @param {number} index @returns {HTMLElement} */
   #typeButton(type, index) {
-    const editable = this.store.editable;
+    const { editable } = this.store;
     const button = element(
       "button",
       { className: "small type-colour", ariaPressed: String(type === this.mention.type), onclick: () => editable && this.setType(type) },
@@ -144,15 +220,16 @@ export class Picker {
 
   /** @param {string} kb @returns {HTMLElement} */
   #linkRow(kb) {
-    const { [kb]: given, ...others } = this.mention.links ?? {};
+    const { [kb]: given, ...others } = this.mention.links;
+    const unlink = () => this.actions.set(this.span, { links: Object.keys(others).length ? others : undefined });
     const action = given === undefined
       ? element("button", { className: "link", onclick: () => this.nil(kb) }, "Not in it")
-      : element("button", { className: "link", onclick: () => this.#save({ ...this.mention, links: others }) }, "Unlink");
+      : element("button", { className: "link", onclick: unlink }, "Unlink");
     return element(
       "li",
       { className: "row small" },
       element("span", { className: "muted nowrap" }, this.corpus.kbLabels[kb] ?? kb),
-      element("span", { className: "grow" }, element("bdi", {}, given === undefined ? "–" : (given ?? "NIL"))),
+      element("span", { className: "grow" }, element("bdi", {}, given === undefined ? "Not linked yet" : (given ?? "NIL"))),
       this.store.editable && action,
     );
   }

@@ -1,49 +1,63 @@
-/** The lists beside the text: its mentions, and what has been done to them. */
+/** The lists beside the text: its entities, and what has been done to its mentions. */
 
 import { byId, counted, element } from "../dom.js";
 import { coloured, linkLabel, linkState, spanKey } from "./mentions.js";
 
 /** @typedef {import("./mentions.js").Mention} Mention */
 
-const MOST_LISTED = 150;
+const MOST_LISTED = 100;
 const STEPS = { finish: "Finished the text", reopen: "Reopened the text", unsettle: "Reopened a dispute" };
 
 export class Sidebar {
-  /**
-   * @param {import("./store.js").Store} store
-   * @param {import("./offsets.js").Offsets} offsets
-   * @param {string[]} types
-   * @param {(mention: Mention) => void} onChoose
-   */
-  constructor(store, offsets, types, onChoose) {
-    Object.assign(this, { store, offsets, types, onChoose });
+  /** @param {import("./main.js").Editor} editor */
+  constructor(editor) {
+    Object.assign(this, { editor, store: editor.store, offsets: editor.view.offsets });
     byId("history-box").addEventListener("toggle", () => this.#history());
   }
 
-  /** A long text lists only the mentions near the window. @param {Mention[]} near @param {object | null} active */
-  render(near, active) {
+  /** Mentions by entity. Those without one are grouped by their words. @returns {Mention[][]} */
+  #entities() {
+    const { mentions } = this.store;
+    if (this.grouped !== mentions) {
+      const key = (mention) => (linkState(mention) === "linked" ? linkLabel(mention) : `${linkState(mention)}\n${this.offsets.words(mention)}`);
+      Object.assign(this, { grouped: mentions, groups: [...Map.groupBy(mentions, key).values()] });
+    }
+    return this.groups;
+  }
+
+  /** A long text lists only the entities near the window. */
+  render() {
     const all = this.store.mentions;
     const unlinked = all.filter((mention) => linkState(mention) === "unlinked").length;
     byId("mention-count").textContent = counted(all.length, "mention");
     Object.assign(byId("unlinked-count"), { textContent: `${unlinked} not linked`, hidden: !unlinked });
     byId("first-steps").hidden = all.length > 0 || !this.store.editable;
-    const listed = all.length > MOST_LISTED ? near.slice(0, MOST_LISTED) : all;
-    byId("mentions").replaceChildren(...listed.map((mention) => this.#row(mention, active)));
+    let entities = this.#entities();
+    if (entities.length > MOST_LISTED) {
+      const near = new Set(this.editor.painter.near);
+      entities = entities.filter((mentions) => mentions.some((mention) => near.has(mention))).slice(0, MOST_LISTED);
+    }
+    // Rows that are replaced lose their focus and any click in progress, so leave them if nothing changed.
+    const shown = [all, this.editor.picker.span, this.store.history.length, entities.length, entities[0]];
+    if (this.shown?.every((part, index) => part === shown[index])) return;
+    this.shown = shown;
+    byId("entities").replaceChildren(...entities.map((mentions) => this.#row(mentions)));
     this.#history();
   }
 
-  /** @param {Mention} mention @param {object | null} active @returns {HTMLElement} */
-  #row(mention, active) {
+  /** Each click goes to the entity's next mention. @param {Mention[]} mentions @returns {HTMLElement} */
+  #row(mentions) {
+    const { picker, corpus } = this.editor;
+    const [first] = mentions;
+    const open = mentions.findIndex((mention) => picker.span && spanKey(mention) === spanKey(picker.span));
+    const names = [...new Set(mentions.slice(0, 20).map((mention) => this.offsets.words(mention).slice(0, 80)))].join(", ");
+    const [main, detail] = linkState(first) === "linked" ? [linkLabel(first), names] : [names, linkLabel(first)];
     const button = element(
       "button",
-      { onclick: () => this.onChoose(mention), ariaCurrent: active && spanKey(active) === spanKey(mention) ? "true" : null },
-      element(
-        "span",
-        { className: "two-lines" },
-        element("bdi", {}, this.offsets.words(mention).slice(0, 200)),
-        element("bdi", { className: "muted small" }, linkLabel(mention)),
-      ),
-      mention.type && coloured(element("span", { className: "type-colour" }, mention.type.slice(0, 14)), mention.type, this.types),
+      { onclick: () => picker.open(mentions[(open + 1) % mentions.length]), ariaCurrent: open < 0 ? null : "true" },
+      element("span", { className: "two-lines" }, element("bdi", {}, main), element("bdi", { className: "muted small" }, detail)),
+      mentions.length > 1 && element("span", { className: "muted small" }, `×${mentions.length}`),
+      first.type && coloured(element("span", { className: "type-colour" }, first.type.slice(0, 14)), first.type, corpus.types),
     );
     return element("li", {}, button);
   }
@@ -52,7 +66,7 @@ export class Sidebar {
     const box = byId("history-box");
     box.hidden = !this.store.history.length;
     if (!box.open) return;
-    byId("history").replaceChildren(...this.store.history.toReversed().map((entry) => {
+    byId("history").replaceChildren(...this.store.history.slice(-MOST_LISTED).reverse().map((entry) => {
       const time = new Date(entry.created_at).toLocaleString([], { dateStyle: "medium", timeStyle: "short" });
       return element("li", {}, this.#describe(entry), element("div", { className: "muted" }, `${entry.author}, ${time}`));
     }));
@@ -61,11 +75,13 @@ export class Sidebar {
   /** @param {import("./store.js").Entry} entry @returns {string} */
   #describe({ action, changes }) {
     if (STEPS[action]) return STEPS[action];
+    if (!changes.length) return "Undid a step on a suggestion";
     if (changes.length > 1) return `${action === "undo" ? "Undid" : "Changed"} ${counted(changes.length, "mention")}`;
     const { before, after } = changes[0];
     const words = `“${this.offsets.words(after ?? before).slice(0, 60)}”`;
+    if (action === "dismiss") return `Dismissed the suggestion ${words}`;
     const labels = after ? [after.type, linkLabel(after)].filter(Boolean).join(", ") : "";
-    const what = !after ? `Removed ${words}` : `${before ? "Changed" : "Marked"} ${words}: ${labels}`;
+    const what = !after ? `Removed ${words}` : `${before ? "Changed" : after.suggested ? "Accepted" : "Marked"} ${words}: ${labels}`;
     return action === "edit" ? what : `${what} (${action === "undo" ? "undo" : "dispute"})`;
   }
 }

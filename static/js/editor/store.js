@@ -27,7 +27,7 @@ export class Store extends EventTarget {
       },
     });
     this.outdated = this.outbox.queue.length > 0;
-    for (const edit of this.outbox.queue) this.#apply(edit.changes);
+    for (const edit of this.outbox.queue) this.#apply(edit.applied);
     this.outbox.flush();
   }
 
@@ -63,14 +63,33 @@ export class Store extends EventTarget {
     this.sorted = null;
   }
 
-  /** @param {Change[]} changes @param {string} [undoes] */
-  edit(changes, undoes) {
+  /** Whether any mention covers a part of the span. @param {import("./mentions.js").Span} span @returns {boolean} */
+  overlaps({ start, end }) {
+    if (this.coveredFor !== this.mentions) {
+      this.coveredFor = this.mentions;
+      this.covered = new Uint8Array(this.layer.text.content.length);
+      for (const mention of this.mentions) this.covered.fill(1, mention.start, mention.end);
+    }
+    return this.covered.subarray(start, end).includes(1);
+  }
+
+  /** @param {Change[]} changes */
+  edit(changes) {
+    this.#record("edit", changes, changes, { changes });
+  }
+
+  /** @param {import("./mentions.js").Span} span a suggestion's */
+  dismiss(span) {
+    this.#record("dismiss", [], [{ before: span, after: null }], { dismiss: [span.start, span.end] });
+  }
+
+  /** @param {string} action @param {Change[]} applied @param {Change[]} changes for the history @param {object} body */
+  #record(action, applied, changes, body) {
     const key = crypto.getRandomValues(new Uint32Array(4)).join("-");
-    const created_at = new Date().toISOString();
     this.edits++;
-    this.#apply(changes);
-    this.history.push({ key, action: undoes ? "undo" : "edit", author: this.user, created_at, changes, undoes });
-    this.outbox.add({ key, revision: this.layer.text.revision, changes, undoes });
+    this.#apply(applied);
+    this.history.push({ key, action, author: this.user, created_at: new Date().toISOString(), changes, undoes: body.undoes });
+    this.outbox.add({ key, applied, body: { key, revision: this.layer.text.revision, ...body } });
     this.dispatchEvent(new Event("change"));
   }
 
@@ -79,7 +98,7 @@ export class Store extends EventTarget {
     const undo = [];
     let redo = [];
     for (const entry of this.history.filter(({ author }) => author === this.user)) {
-      if (entry.action === "edit") {
+      if (["edit", "dismiss"].includes(entry.action)) {
         undo.push(entry);
         redo = [];
       } else if (entry.undoes && entry.undoes === undo.at(-1)?.key) {
@@ -97,7 +116,9 @@ export class Store extends EventTarget {
   reverse(direction) {
     const entry = this.editable && this.reversible[direction];
     if (!entry) return;
-    this.edit(entry.changes.map(({ before, after }) => ({ before: after, after: before })).reverse(), entry.key);
+    const done = entry.action === "dismiss" ? [] : entry.changes;
+    const changes = done.map(({ before, after }) => ({ before: after, after: before })).reverse();
+    this.#record("undo", changes, changes, { undoes: entry.key });
   }
 
   /** Take up what other tabs have saved, unless this one has edits on their way. */

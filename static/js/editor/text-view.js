@@ -30,6 +30,16 @@ export class TextView {
     return this.offsets.spanOf(from, this.#unitAt(range.endContainer, range.endOffset));
   }
 
+  /** The character under a finger. @param {MouseEvent} event @returns {Span | null} */
+  characterAt({ clientX: x, clientY: y }) {
+    const caret = document.caretPositionFromPoint?.(x, y);
+    const range = !caret && document.caretRangeFromPoint(x, y);
+    if (!caret && !range) return null;
+    const unit = caret ? this.#unitAt(caret.offsetNode, caret.offset) : this.#unitAt(range.startContainer, range.startOffset);
+    const beside = [unit - 1, unit].filter((from) => this.offsets.text[from]).map((from) => this.offsets.spanOf(from, from + 1));
+    return beside.find((span) => span && this.boxes(span).some((box) => x >= box.left && x <= box.right)) ?? null;
+  }
+
   /** @param {Node} node @param {number} offset @returns {number} */
   #unitAt(node, offset) {
     const point = new Range();

@@ -1,0 +1,38 @@
+"""Annotators' comments and "unsure" flags, gathered for curators."""
+
+import msgspec
+from django.db.models import F, Q, QuerySet, TextField
+from django.db.models.functions import Cast, Substr
+
+from corpora.models import Corpus, Mention
+
+
+class Remark(msgspec.Struct):
+    layer: int
+    annotator: str
+    document: str
+    language: str
+    start: int
+    end: int
+    words: str
+    unsure: bool
+    comment: str
+
+
+def remarks_of(corpus: Corpus) -> QuerySet[Mention]:
+    rows = Mention.objects.filter(layer__corpus=corpus, layer__staged=None, extras__isnull=False)
+    flagged = Q(raw__contains='"unsure":true') | Q(raw__contains='"comment":"')
+    rows = rows.alias(raw=Cast("extras", TextField())).filter(flagged)
+    words = Substr("layer__text__revision__content", F("start") + 1, F("end") - F("start"))
+    return (
+        rows.select_related("layer__text__document")
+        .annotate(words=words)
+        .order_by("layer__text", "start", "pk")
+    )
+
+
+def remark_of(row: Mention) -> Remark:
+    layer, words = row.layer, row.words  # type: ignore[attr-defined]
+    place = (layer.pk, layer.name, layer.text.document.key, layer.text.language, row.start, row.end)
+    said = row.extras or {}
+    return Remark(*place, words[:200], bool(said.get("unsure")), said.get("comment", ""))

@@ -1,0 +1,128 @@
+"""Actions a mention: one annotator enters CLEEK's gold in Chromium, with a real mouse and keyboard.
+
+python -m benchmarks.replay [DOCUMENTS]
+
+An action is one selection, click or key. The annotator reads in order and never looks ahead in the gold: it
+accepts a right suggestion, selects anything else, and links repeats whenever the editor offers two or more.
+Whatever that gets wrong is corrected or removed, and counted. The saved layer must equal the gold.
+"""
+
+import sys
+from collections import Counter
+
+from playwright.sync_api import Page, expect
+
+from benchmarks.common import cleek, table
+from benchmarks.editor_site import knowledge_base, site_with
+from corpora.records import Text
+from knowledge.words import word_bounds
+from tests.live.helpers import Editor
+from tests.support import document
+
+Span = tuple[int, int]
+# The edges of a span's first and last character. CLEEK's mentions lie in a text's first line.
+_ENDS = """([start, end]) => {
+  const node = document.querySelector("#text div").firstChild, range = new Range();
+  const box = (at) => (range.setStart(node, at), range.setEnd(node, at + 1), range.getClientRects()[0].toJSON());
+  if (box(start).top < 120 || box(end - 1).top > innerHeight / 2) scrollBy(0, box(start).top - 200);
+  return new Promise((done) => requestAnimationFrame(() => done([box(start), box(end - 1)])));
+}"""
+
+
+class Annotator:
+    def __init__(self, page: Page, text: Text, actions: Counter[str]) -> None:
+        self.page, self.editor, self.text, self.actions = page, Editor(page), text, actions
+        self.gold = {mention.span: mention.links["zhwiki"] for mention in text.mentions or ()}
+
+    def saved(self) -> dict[Span, str | None]:
+        mentions = self.editor.saved()
+        self.page.wait_for_selector('#text[aria-busy="false"]')
+        return {(m["start"], m["end"]): m["links"]["zhwiki"] for m in mentions}
+
+    def annotate(self) -> None:
+        for span, title in self.gold.items():
+            if self.saved().get(span, "") == title:
+                continue
+            if not self.accept(span, title):
+                self.select(span)
+                self.link(title)
+            offer = self.page.locator("#offer-repeats")
+            if offer.is_visible() and not offer.inner_text().startswith("Link 1 repeat"):
+                self.press("=", "link repeats")
+        for span in self.saved().keys() - self.gold.keys():
+            self.select(span, "remove a wrong repeat")
+            self.press("Delete", "remove a wrong repeat")
+        if self.saved() != self.gold:
+            raise SystemExit("The replay did not arrive at the gold.")
+
+    def press(self, key: str, purpose: str) -> None:
+        self.actions[purpose] += 1
+        self.page.keyboard.press(key)
+
+    def accept(self, span: Span, title: str | None) -> bool:
+        """Pointing at a suggestion's tick shows its entity, and clicking accepts it."""
+        self.page.evaluate(_ENDS, span)
+        tick = self.page.locator(f'.tag.suggestion[data-span="{span[0]}-{span[1]}"]')
+        if not tick.count():
+            return False
+        box = tick.bounding_box()
+        self.page.mouse.move(box["x"] + 10, box["y"] + 6)
+        if self.page.locator("#offer-label").inner_text() != (title or "NIL"):
+            return False
+        self.actions["accept a suggestion"] += 1
+        self.page.mouse.click(box["x"] + 10, box["y"] + 6)
+        return True
+
+    def select(self, span: Span, purpose: str = "select") -> None:
+        first, last = self.page.evaluate(_ENDS, span)
+        exact = not set(span) <= set(word_bounds(self.text.text, "zh"))
+        self.actions[purpose] += 1
+        self.actions["(selections with the modifier)"] += exact
+        if exact:
+            self.page.keyboard.down("Alt")
+        self.page.mouse.move(first["left"] + 1, first["y"] + first["height"] / 2)
+        self.page.mouse.down()
+        self.page.mouse.move(last["right"] - 1, last["y"] + last["height"] / 2, steps=2)
+        self.page.mouse.up()
+        self.page.keyboard.up("Alt")
+        expect(self.page.locator("#picker-words")).to_have_text(self.text.text[span[0] : span[1]])
+
+    def link(self, title: str | None) -> None:
+        if title is None:
+            self.press("0", "choose")
+        elif title in (offered := self.offered()):
+            self.press(str(offered.index(title) + 1), "choose")
+        else:
+            self.actions["(typed searches)"] += 1
+            self.page.keyboard.insert_text(title)
+            if self.offered()[0] != title:
+                raise SystemExit(f"Typing {title} does not find it first.")
+            self.press("Enter", "choose")
+        self.page.wait_for_selector("#picker", state="hidden")
+
+    def offered(self) -> list[str]:
+        self.page.wait_for_selector('#candidates[aria-busy="false"]', state="attached")
+        return self.page.locator(".candidate bdi").all_inner_texts()
+
+
+def main(count: int) -> None:
+    documents, actions = cleek(), Counter[str]()
+    with site_with(knowledge_base(documents)) as (owner, page):
+        slug = owner.corpus(*(document(item.id, item.texts[0].text, "zh") for item in documents[:count]))
+        owner.api("PATCH", f"corpora/{slug}/settings", {"suggestions": "own", "types": []})
+        for item in documents[:count]:
+            layer = owner.api("POST", f"corpora/{slug}/next")["layer"]
+            page.goto(f"{owner.site.url}/layers/{layer}/")
+            Annotator(page, item.texts[0], actions).annotate()
+            owner.api("POST", f"layers/{layer}/finish")
+    mentions = sum(len(item.texts[0].mentions or ()) for item in documents[:count])
+    total = sum(number for purpose, number in actions.items() if not purpose.startswith("("))
+    rows = [*sorted(actions.items(), key=lambda item: item[0].startswith("(")), ("all actions", total)]
+    table(
+        [f"{mentions:,} mentions", "count", "a mention"],
+        [[name, n, f"{n / mentions:.2f}"] for name, n in rows],
+    )
+
+
+if __name__ == "__main__":
+    main(int(sys.argv[1]) if sys.argv[1:] else 100)

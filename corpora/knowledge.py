@@ -1,0 +1,20 @@
+"""The knowledge bases that a corpus's texts are linked to."""
+
+from corpora.models import Corpus
+from knowledge.catalogue import Catalogue
+
+
+def catalogue_for(corpus: Corpus, language: str) -> Catalogue:
+    """The one place where a corpus's permission to send names out is applied."""
+    return Catalogue(
+        corpus.knowledge_bases(language), language, corpus.contact if corpus.live_lookups else None
+    )
+
+
+def languages_without_search(corpus: Corpus) -> list[str]:
+    catalogues = {language: catalogue_for(corpus, language) for language in corpus.languages}
+    return [
+        language
+        for language, catalogue in catalogues.items()
+        if not any(map(catalogue.covers, catalogue.kbs))
+    ]

@@ -1,0 +1,58 @@
+"""The site's local knowledge bases: a read-only file each, found by its name."""
+
+import re
+from functools import lru_cache
+from pathlib import Path
+
+from django.core.files.storage import default_storage
+
+from knowledge.index.reader import Index
+from parallink.errors import Refused
+
+_NAME = re.compile(r"[a-z0-9][a-z0-9_.-]{0,59}")
+_SUFFIX = ".index"
+
+
+def index_path(name: str) -> Path:
+    if not _NAME.fullmatch(name):
+        rule = "A knowledge base's name has up to 60 small letters, digits, dots, - and _, such as dewiki."
+        raise Refused("invalid", rule)
+    return _folder() / f"{name}{_SUFFIX}"
+
+
+def index_find(name: str) -> Index | None:
+    """A rebuilt index is picked up at once, since it is a new file."""
+    try:
+        path = index_path(name)
+        status = path.stat()
+    except (Refused, FileNotFoundError):
+        return None
+    return _opened(path, status.st_ino, status.st_mtime_ns)
+
+
+def index_named(name: str) -> Index:
+    if index := index_find(name):
+        return index
+    known = (
+        f"These exist: {', '.join(index_names())}."
+        if index_names()
+        else "Make one with `parallink kb build`."
+    )
+    raise Refused("no_such_kb", f"There is no local knowledge base {name!r}. {known}")
+
+
+def index_names() -> list[str]:
+    return sorted(path.stem for path in _folder().glob(f"*{_SUFFIX}") if _NAME.fullmatch(path.stem))
+
+
+def index_delete(*, name: str) -> None:
+    index_path(name).unlink(missing_ok=True)
+
+
+def _folder() -> Path:
+    return Path(default_storage.path("knowledge"))
+
+
+@lru_cache(maxsize=32)
+def _opened(path: Path, inode: int, modified: int) -> Index:
+    return Index(path)

@@ -1,0 +1,81 @@
+/** The edits that an annotator can make to a span, whichever control or key asked for them. */
+
+import { linkState, sameEntity, withLinks } from "./mentions.js";
+
+/** @typedef {import("./mentions.js").Mention} Mention */
+/** @typedef {import("./mentions.js").Span} Span */
+
+const MOST_CHANGES = 1000;
+
+export class Actions {
+  /**
+   * @param {import("./store.js").Store} store
+   * @param {import("./words.js").Words} words
+   * @param {import("./suggestions.js").Suggestions} suggestions
+   */
+  constructor(store, words, suggestions) {
+    Object.assign(this, { store, words, suggestions });
+    /** @type {Span | null} what was edited last */
+    this.latest = null;
+  }
+
+  /** The span's mention, or a bare one if it is only selected. @param {Span} span @returns {Mention} */
+  mentionAt(span) {
+    return this.store.at(span) ?? { start: span.start, end: span.end };
+  }
+
+  /** Fields that are undefined are taken off. @param {Span} span @param {Partial<Mention> | null} fields */
+  set(span, fields) {
+    const before = this.store.at(span);
+    const after = fields && JSON.parse(JSON.stringify({ ...this.mentionAt(span), ...fields }));
+    this.latest = after ?? span;
+    this.suggestions.position = this.latest.end;
+    if (JSON.stringify(before) !== JSON.stringify(after)) this.store.edit([{ before, after }]);
+  }
+
+  /** @param {Span} span @param {{links: import("./mentions.js").Links, type?: string | null}} choice */
+  link(span, choice) {
+    const mention = this.mentionAt(span);
+    const { links } = withLinks(mention, choice.links);
+    const relinked = linkState(mention) !== "unlinked" && !sameEntity(mention.links, links);
+    // Taking a suggestion's entity counts as accepting it, however it was reached.
+    const offered = this.suggestions.shownAt(span)?.candidate.links;
+    const suggested = (offered && sameEntity(offered, links)) || (!relinked && mention.suggested) || undefined;
+    const type = (relinked ? (choice.type ?? mention.type) : (mention.type ?? choice.type)) ?? undefined;
+    this.set(span, { links, type, suggested });
+  }
+
+  /** @param {import("./suggestions.js").Suggestion} suggestion */
+  accept(suggestion) {
+    this.link(suggestion, suggestion.candidate);
+  }
+
+  /** @param {import("./suggestions.js").Suggestion} suggestion */
+  dismiss({ start, end }) {
+    this.suggestions.position = end;
+    this.suggestions.drop({ start, end });
+    this.store.dismiss({ start, end });
+  }
+
+  /**
+   * Give a linked mention's labels to its repeats. Those that are linked already, or that overlap
+   * another mention, are left as they are.
+   * @param {Span | null} span
+   * @returns {import("./mentions.js").Change[]}
+   */
+  repeatChanges(span) {
+    const model = span && this.store.at(span);
+    if (!model || linkState(model) === "unlinked") return [];
+    return this.words.repeats(model).slice(0, MOST_CHANGES).flatMap((other) => {
+      const before = this.store.at(other);
+      if (before ? linkState(before) !== "unlinked" : this.store.overlaps(other)) return [];
+      return { before, after: JSON.parse(JSON.stringify({ ...other, type: model.type, ...before, links: model.links })) };
+    });
+  }
+
+  /** One edit, so one undo. @param {Span | null} span */
+  linkRepeats(span) {
+    const changes = this.repeatChanges(span);
+    if (changes.length) this.store.edit(changes);
+  }
+}

@@ -1,0 +1,62 @@
+/** Moving through the text without a mouse. */
+
+import { spanKey } from "./mentions.js";
+
+/** @typedef {import("./mentions.js").Span} Span */
+
+const TOP_BAR = 70;
+const BOTTOM_BAR = 130;
+
+export class Navigator {
+  /** @param {import("./main.js").Editor} editor */
+  constructor(editor) {
+    this.editor = editor;
+    /** @type {Span | null} where the picker was last */
+    this.place = null;
+  }
+
+  /** @param {Span} span @returns {boolean} */
+  #inView(span) {
+    const box = this.editor.view.boxes(span)[0];
+    return Boolean(box) && box.top >= TOP_BAR && box.bottom <= innerHeight - BOTTOM_BAR;
+  }
+
+  /** @param {Span} span */
+  #reveal(span) {
+    if (!this.#inView(span)) scrollBy(0, (this.editor.view.boxes(span)[0]?.top ?? 0) - innerHeight / 3);
+  }
+
+  /** Select the next word, or after scrolling away, the first in view. @param {1 | -1} direction */
+  word(direction) {
+    const { picker, view, words } = this.editor;
+    const from = picker.span ?? (this.place && this.#inView(this.place) ? this.place : null);
+    const span = from ? words.beside(direction > 0 ? from.end : from.start, direction) : words.beside(view.offsetAtHeight(TOP_BAR), 1);
+    if (span) picker.open(words.snap(span));
+  }
+
+  /** Go to the next mention or suggestion. @param {1 | -1} direction */
+  stop(direction) {
+    const { picker, store, suggestions } = this.editor;
+    const stops = [...store.mentions, ...suggestions.shown].sort((a, b) => a.start - b.start || b.end - a.end);
+    const from = picker.span ?? suggestions.current ?? this.place;
+    const here = from ? stops.findIndex((span) => spanKey(span) === spanKey(from)) : -1;
+    const before = here >= 0 ? here : stops.filter((span) => from && span.start < from.start).length - (direction > 0);
+    const span = stops.at((before + direction) % stops.length);
+    if (!span) return;
+    if (store.at(span)) return picker.open(span);
+    suggestions.position = span.start;
+    picker.close();
+    this.#reveal(span);
+    this.editor.paint();
+  }
+
+  /** Decide on the current suggestion, but never on one that is out of sight. @param {"accept" | "dismiss"} verdict */
+  decide(verdict) {
+    const { actions, suggestions } = this.editor;
+    const { current } = suggestions;
+    if (!current) return;
+    if (!this.#inView(current)) return this.#reveal(current);
+    actions[verdict](current);
+    if (suggestions.current?.start > current.start) this.#reveal(suggestions.current);
+  }
+}

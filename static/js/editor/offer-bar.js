@@ -1,0 +1,37 @@
+/** The bar under the text that says what one key would do next: link repeats, or accept a suggestion. */
+
+import { byId, counted } from "../dom.js";
+
+export class OfferBar {
+  /** @param {import("./main.js").Editor} editor */
+  constructor(editor) {
+    this.editor = editor;
+    const { actions, suggestions, navigator } = editor;
+    byId("accept").onclick = () => navigator.decide("accept");
+    byId("dismiss").onclick = () => navigator.decide("dismiss");
+    byId("change").onclick = () => editor.picker.open(suggestions.current);
+    byId("offer-repeats").onclick = () => actions.linkRepeats(actions.latest);
+    // A clicked button would keep the focus, and take the next Enter for itself.
+    byId("offers").addEventListener("mousedown", (event) => event.preventDefault());
+  }
+
+  render() {
+    const { actions, suggestions, picker, store, view } = this.editor;
+    const idle = store.editable && !picker.span;
+    const repeats = idle ? actions.repeatChanges(actions.latest).length : 0;
+    const suggestion = idle && suggestions.current;
+    byId("offers").hidden = !repeats && !suggestion;
+    byId("offer-repeats").hidden = !repeats;
+    byId("offer").hidden = !suggestion;
+    byId("text").ariaBusy = String(suggestions.busy);
+    if (repeats) {
+      byId("offer-repeats").firstChild.textContent = `Link ${counted(repeats, "repeat")} of “${view.offsets.words(actions.latest).slice(0, 20)}”`;
+    }
+    if (!suggestion) return;
+    const { label, type, description, source } = suggestion.candidate;
+    byId("offer-words").textContent = view.offsets.words(suggestion);
+    byId("offer-label").textContent = label;
+    const origin = source === "found" ? "Suggested by the knowledge base" : "Suggested from your own work";
+    byId("offer-about").textContent = [origin, type, description].filter(Boolean).join(" · ");
+  }
+}
