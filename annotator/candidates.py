@@ -91,8 +91,8 @@ class _Finder:
         found = self._described(self.catalogue.search(self.query, self.kbs, LIMIT))
         in_document = self._relevant(entities_in_document(self.layer, self.user))
         name, offered = fold(self.query), {link for item in found for link in links_in(item.links)}
-        ranked = sorted(in_document, key=lambda own: -own.closeness(name, offered))
-        close = [own for own in ranked[:MOST_OWN] if own.closeness(name, offered)]
+        scored = [(closeness, own) for own in in_document if (closeness := own.closeness(name, offered))]
+        close = [own for _, own in sorted(scored, key=lambda item: -item[0])[:MOST_OWN]]
         uses = [
             use
             for use in used_names_find(layer=self.layer, user=self.user, folded=name)[:LIMIT]

@@ -1,15 +1,17 @@
 """The entities that an annotator has linked to in one document, and how well a name fits each."""
 
 import re
-from collections.abc import Collection
+from collections import defaultdict
+from collections.abc import Set
 from dataclasses import dataclass
+from functools import lru_cache
 
 from django.db.models import Q
 
 from corpora.mentions import mentions_by_layer
 from corpora.models import Layer
-from corpora.records import Links
-from knowledge.identifiers import Link, links_in
+from corpora.records import Links, Mention
+from knowledge.identifiers import Link
 from knowledge.names import fold, without_qualifier
 from parallink.accounts.models import User
 
@@ -24,19 +26,18 @@ class OwnEntity:
     names: set[str]
     """Folded."""
 
-    def closeness(self, name: str, offered: Collection[Link]) -> int:
+    def closeness(self, name: str, offered: Set[Link]) -> int:
         """How surely a folded name means this entity. `offered` are the name's other candidates."""
         if name in self.names:
             return 3
-        if name and any(_shortens(name, longer) for longer in self.names):
-            return 2
-        return any(link in offered for link in links_in(self.links))
+        for longer in self.names:
+            if name and name[0] in longer and _shortens(name, longer):
+                return 2
+        return not offered.isdisjoint(self.links.items())
 
 
 def _shortens(name: str, longer: str) -> bool:
     """A part of the name, its initials, or for Chinese some of its characters in order."""
-    if name[0] not in longer:
-        return False
     if _HAN.fullmatch(name):
         rest = iter(longer)
         return all(character in rest for character in name)
@@ -49,11 +50,21 @@ def entities_in_document(layer: Layer, user: User) -> list[OwnEntity]:
     """From the layer being edited, then from the user's own work in other languages. The latest first."""
     own = Layer.objects.filter(Q(user=user) | Q(pk=layer.pk), text__document=layer.text.document_id)
     contents = dict(own.values_list("pk", "text__revision__content"))
-    entities: dict[tuple[str, str], OwnEntity] = {}
+    latest: dict[tuple[str, str], Mention] = {}
+    names: dict[tuple[str, str], set[str]] = defaultdict(set)
     for pk, mentions in sorted(mentions_by_layer(contents).items(), key=lambda item: item[0] != layer.pk):
         for mention in reversed(mentions):
-            if key := next(((kb, link) for kb, link in mention.links.items() if link), None):
-                if key not in entities:
-                    entities[key] = OwnEntity(mention.links, mention.type, {fold(without_qualifier(key[1]))})
-                entities[key].names.add(fold(contents[pk][mention.start : mention.end][:MAX_NAME]))
-    return list(entities.values())
+            for kb, link in mention.links.items():
+                if link:
+                    latest.setdefault((kb, link), mention)
+                    names[kb, link].add(contents[pk][mention.start : mention.end])
+                    break
+    return [
+        OwnEntity(mention.links, mention.type, {_folded(name[:MAX_NAME]) for name in (key[1], *names[key])})
+        for key, mention in latest.items()
+    ]
+
+
+@lru_cache(maxsize=20_000)
+def _folded(name: str) -> str:
+    return fold(without_qualifier(name))

@@ -21,7 +21,8 @@ from tests.support import document
 ROUNDS = 20
 _WATCH = """(shown) => {
   let began;
-  for (const type of ["keydown", "mouseup"]) addEventListener(type, (event) => (began = event.timeStamp), {capture: true, once: true});
+  const begin = (event) => (began = event.timeStamp);
+  for (const type of ["keydown", "mouseup"]) addEventListener(type, begin, {capture: true, once: true});
   const state = new Function(`return ${shown}`), before = state();
   window.timing = new Promise((done) => {
     const observer = new MutationObserver(() => {
@@ -90,7 +91,8 @@ def main() -> None:
         results = [measure(owner, page, joined(part)) for part in (texts[:1], texts)]
 
     def cell(times: list[float]) -> str:
-        return f"{statistics.median(times):.0f} ms, {statistics.quantiles(times, n=20, method='inclusive')[-1]:.0f} ms"
+        p95 = statistics.quantiles(times, n=20, method="inclusive")[-1]
+        return f"{statistics.median(times):.0f} ms, {p95:.0f} ms"
 
     rows = [[action, *(cell(result[action]) for result in results)] for action in results[0]]
     table(["median, p95", "usual text", "61,000 characters"], rows)

@@ -23,7 +23,11 @@ Span = tuple[int, int]
 # The edges of a span's first and last character. CLEEK's mentions lie in a text's first line.
 _ENDS = """([start, end]) => {
   const node = document.querySelector("#text div").firstChild, range = new Range();
-  const box = (at) => (range.setStart(node, at), range.setEnd(node, at + 1), range.getClientRects()[0].toJSON());
+  const box = (at) => {
+    range.setStart(node, at);
+    range.setEnd(node, at + 1);
+    return range.getClientRects()[0].toJSON();
+  };
   if (box(start).top < 120 || box(end - 1).top > innerHeight / 2) scrollBy(0, box(start).top - 200);
   return new Promise((done) => requestAnimationFrame(() => done([box(start), box(end - 1)])));
 }"""

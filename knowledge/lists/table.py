@@ -39,7 +39,7 @@ def _record(row: dict[str, str], file: ListFile) -> EntityRecord:
             raise file.refusal(f"{row[kb][:80]!r} cannot be an identifier in {kb}.")
         same_as[link.kb] = link.id
     names = _parts(cells.get("names", "")) or (
-        [cells.get("label") or cells.get("id")] if "count" in cells else []
+        [cells.get("label") or cells.get("id", "")] if "count" in cells else []
     )
     fields = {
         **cells,

@@ -59,7 +59,7 @@ def test_a_new_mention_takes_two_actions_and_its_repeats_one(edit):
     expect(editor.page.locator("#picker")).to_be_hidden()
     editor.press("=")
     assert editor.saved() == [mention(start, start + 5, "LOC", **CITY) for start in (0, 9, 30)]
-    expect(editor.page.locator("#entities li")).to_have_text(["ParisParis×3LOC"])
+    expect(editor.page.locator("#entities li")).to_have_text(["Paris×3LOC"])
     editor.press("Control+z")
     assert len(editor.saved()) == 1
 

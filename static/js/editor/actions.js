@@ -59,16 +59,18 @@ export class Actions {
 
   /**
    * Give a linked mention's labels to its repeats. Those that are linked already, or that overlap
-   * another mention, are left as they are.
+   * another mention or lie in a longer suggestion, are left as they are.
    * @param {Span | null} span
    * @returns {import("./mentions.js").Change[]}
    */
   repeatChanges(span) {
     const model = span && this.store.at(span);
     if (!model || linkState(model) === "unlinked") return [];
+    const longer = this.suggestions.shown.filter(({ start, end }) => end - start > model.end - model.start);
+    const inLonger = (other) => longer.some(({ start, end }) => start <= other.start && end >= other.end);
     return this.words.repeats(model).slice(0, MOST_CHANGES).flatMap((other) => {
       const before = this.store.at(other);
-      if (before ? linkState(before) !== "unlinked" : this.store.overlaps(other)) return [];
+      if (before ? linkState(before) !== "unlinked" : this.store.overlaps(other) || inLonger(other)) return [];
       return { before, after: JSON.parse(JSON.stringify({ ...other, type: model.type, ...before, links: model.links })) };
     });
   }

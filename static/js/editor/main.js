@@ -77,7 +77,15 @@ export class Editor {
     return !byId("snap").checked || Boolean(event && (event.altKey || event.ctrlKey || event.metaKey));
   }
 
+  /** However often one action asks for it, the page is drawn once. */
   paint() {
+    this.painting ??= Promise.resolve().then(() => {
+      this.painting = null;
+      this.#draw();
+    });
+  }
+
+  #draw() {
     const { painter, picker, store, suggestions } = this;
     painter.paint(store.mentions, suggestions.shown, picker.span ?? suggestions.current ?? null);
     this.sidebar.render();
@@ -105,7 +113,7 @@ export class Editor {
     byId("finish").hidden = !own || !store.editable;
     byId("finished").hidden = !own || store.editable;
     this.#showSaving();
-    this.picker.render();
+    queueMicrotask(() => this.picker.render());
     this.paint();
   }
 

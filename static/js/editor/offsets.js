@@ -44,6 +44,11 @@ export class Offsets {
     return (this.segments ??= new Intl.Segmenter(undefined, { granularity: "grapheme" }).segment(this.text));
   }
 
+  /** @param {number} point @returns {boolean} */
+  isGraphemeBound(point) {
+    return (this.graphemes.containing(this.toUnit(point))?.index ?? this.text.length) === this.toUnit(point);
+  }
+
   /** The next boundary between graphemes, or the same at the text's ends. @param {number} point @param {1 | -1} direction @returns {number} */
   graphemeBeyond(point, direction) {
     const grapheme = this.graphemes.containing(this.toUnit(point) - (direction < 0));

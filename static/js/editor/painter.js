@@ -62,7 +62,7 @@ export class Painter {
     const tagged = this.painted.filter(({ boxes }) => boxes.length);
     tagged.sort((a, b) => a.boxes[0].x - b.boxes[0].x || b.lane - a.lane);
     return tagged.flatMap(({ mention, boxes }) => {
-      const parts = [mention.type?.slice(0, 14), linkState(mention) === "nil" && "NIL", mention.unsure && "?", mention.comment && "…"];
+      const parts = [mention.type?.slice(0, 14), linkState(mention) === "nil" && "NIL", mention.unsure && "unsure", mention.comment && "note"];
       const label = mention.candidate ? "✓" : parts.filter(Boolean).join("·");
       if (!label) return [];
       const y = Math.round(boxes[0].y) - TAG_HEIGHT;

@@ -55,7 +55,7 @@ export class Sidebar {
     const button = element(
       "button",
       { onclick: () => picker.open(mentions[(open + 1) % mentions.length]), ariaCurrent: open < 0 ? null : "true" },
-      element("span", { className: "two-lines" }, element("bdi", {}, main), element("bdi", { className: "muted small" }, detail)),
+      element("span", { className: "two-lines" }, element("bdi", {}, main), detail !== main && element("bdi", { className: "muted small" }, detail)),
       mentions.length > 1 && element("span", { className: "muted small" }, `×${mentions.length}`),
       first.type && coloured(element("span", { className: "type-colour" }, first.type.slice(0, 14)), first.type, corpus.types),
     );

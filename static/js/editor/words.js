@@ -68,18 +68,20 @@ export class Words {
     return span;
   }
 
-  /** Wherever else the span's characters stand as whole words. @param {Span} span @returns {Span[]} */
+  /**
+   * Wherever else the span's characters stand, other than inside a longer word. An edge at which the span
+   * itself cuts a word is not held to that.
+   * @param {Span} span
+   * @returns {Span[]}
+   */
   repeats(span) {
     const { offsets } = this;
     const name = offsets.words(span);
-    const letter = /(?![\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}])[\p{L}\p{N}\p{M}]/u;
-    // Chinese is often segmented across a name, so there only a name of one character needs boundaries.
-    const fits = (offset, edge) => this.isBound(offset) || (span.end - span.start > 1 && !letter.test(edge));
     const found = [];
-    for (let at = offsets.text.indexOf(name); at >= 0; at = offsets.text.indexOf(name, at + name.length)) {
-      const other = offsets.spanOf(at, at + name.length);
-      const whole = other && offsets.words(other) === name && fits(other.start, name[0]) && fits(other.end, name.at(-1));
-      if (whole && other.start !== span.start) found.push(other);
+    for (let at = offsets.text.indexOf(name); this.bounds && at >= 0; at = offsets.text.indexOf(name, at + name.length)) {
+      const other = { start: offsets.toPoint(at), end: offsets.toPoint(at + name.length) };
+      const fits = (edge) => this.isBound(other[edge]) || (!this.isBound(span[edge]) && offsets.isGraphemeBound(other[edge]));
+      if (other.start !== span.start && fits("start") && fits("end")) found.push(other);
     }
     return found;
   }
