@@ -25,8 +25,12 @@ BUILD = """
 import sys
 from pathlib import Path
 from knowledge.dumps.build import dump_build
-dump_build(name="enwiki", to=Path(sys.argv[1]), files=[Path(name) for name in sys.argv[2:]])
+dump_build(name=sys.argv[1], to=Path(sys.argv[2]), files=[Path(name) for name in sys.argv[3:]])
 """
+
+
+def build_command(name: str, files: list[Path], to: Path) -> list[str]:
+    return [sys.executable, "-c", BUILD, name, *map(str, [to, *files])]
 
 
 def sample(process: psutil.Process, folder: Path) -> tuple[int, int, int]:
@@ -42,7 +46,7 @@ def sample(process: psutil.Process, folder: Path) -> tuple[int, int, int]:
 def watched_build(files: list[Path], to: Path) -> tuple[float, float, list[int]]:
     """Wall seconds, processor seconds, and the peaks of `sample`."""
     began, before = time.perf_counter(), psutil.Process().cpu_times()
-    build, peaks = psutil.Popen([sys.executable, "-c", BUILD, to, *files], cwd=ROOT), [0, 0, 0]
+    build, peaks = psutil.Popen(build_command("enwiki", files, to), cwd=ROOT), [0, 0, 0]
     while build.poll() is None:
         with contextlib.suppress(psutil.Error, OSError):
             peaks = list(map(max, peaks, sample(build, to.parent)))

@@ -1,26 +1,37 @@
-"""Real dump excerpts: links against mwparserfromhell's, and the build against a plain pass with it.
+"""Links against mwparserfromhell's, and the build against a plain pass with it, start-up included.
 
 python -m benchmarks.kb_dumps
 """
 
 import bz2
 import gzip
+import sys
 import tempfile
-import time
 from collections import Counter
-from collections.abc import Callable, Iterator
-from functools import partial
+from collections.abc import Iterator
 from pathlib import Path
 
 import mwparserfromhell
 import mwxml
 
-from benchmarks.common import SHARED, table
+from benchmarks.common import SHARED, table, timed
+from benchmarks.kb_build import build_command
+from benchmarks.kb_generated import dump_write
 from knowledge.dumps import files, pages, wikitext
-from knowledge.dumps.build import dump_build
 from knowledge.dumps.wiki import Wiki
 
 ROUNDS = 3
+GENERATED_PAGES = 20_000
+# The least that an anchor dictionary needs: no prose, no titles resolved, and nothing written.
+PLAIN_PASS = """
+import bz2, collections, gzip, sys, mwparserfromhell, mwxml
+anchors = collections.Counter()
+for page in mwxml.Dump.from_file((gzip if sys.argv[1].endswith(".gz") else bz2).open(sys.argv[1], "rt")):
+    for revision in page:
+        if page.namespace == 0 and not page.redirect:
+            for link in mwparserfromhell.parse(revision.text or "").ifilter_wikilinks():
+                anchors[str(link.title), str(link.text or link.title)] += 1
+"""
 
 
 def articles(path: Path) -> Iterator[str]:
@@ -29,15 +40,6 @@ def articles(path: Path) -> Iterator[str]:
             for revision in page:
                 if page.namespace == 0 and not page.redirect:
                     yield revision.text or ""
-
-
-def plain_pass(path: Path) -> Counter[tuple[str, str]]:
-    """The least that an anchor dictionary needs: no prose, no titles resolved, nothing written."""
-    return Counter(
-        (str(link.title), str(link.text or link.title))
-        for text in articles(path)
-        for link in mwparserfromhell.parse(text).ifilter_wikilinks()
-    )
 
 
 def agreement(path: Path, language: str) -> tuple[int, int, int]:
@@ -69,23 +71,19 @@ def agreement(path: Path, language: str) -> tuple[int, int, int]:
     return both, only_ours, only_theirs
 
 
-def best_time(work: Callable[[], object]) -> float:
-    times = []
-    for _ in range(ROUNDS):
-        began = time.perf_counter()
-        work()
-        times.append(time.perf_counter() - began)
-    return min(times)
+def row(path: Path, name: str, folder: Path) -> list[object]:
+    both, ours, theirs = agreement(path, name.removesuffix("wiki"))
+    share = f"{both / (both + ours + theirs):.2%}" if both else "no links"
+    commands = [build_command(name, [path], folder / "index"), [sys.executable, "-c", PLAIN_PASS, path]]
+    rounds = [[timed(command, folder).seconds for command in commands] for _ in range(ROUNDS)]
+    build, plain = map(min, zip(*rounds, strict=True))
+    return [path.name, both, ours, theirs, share, f"{build:.2f}", f"{plain:.2f}", f"{plain / build:.1f}x"]
 
 
 def rows(folder: Path) -> Iterator[list[object]]:
     for path in sorted((SHARED / "data/wiki-dumps").glob("*.xml.*")):
-        name = path.name.partition("-")[0]
-        both, ours, theirs = agreement(path, name.removesuffix("wiki"))
-        share = f"{both / (both + ours + theirs):.2%}" if both else "no links"
-        build = best_time(partial(dump_build, name=name, files=[path], to=folder / name))
-        plain = best_time(partial(plain_pass, path))
-        yield [path.name, both, ours, theirs, share, f"{build:.2f}", f"{plain:.2f}", f"{plain / build:.1f}x"]
+        yield row(path, path.name.partition("-")[0], folder)
+    yield row(dump_write(folder, GENERATED_PAGES)[0], "enwiki", folder)
 
 
 if __name__ == "__main__":

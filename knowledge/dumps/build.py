@@ -10,15 +10,14 @@ from typing import Any
 import numpy as np
 
 from knowledge.dumps import occurrences, pages, tables
-from knowledge.dumps.extract import Extract, extract, survey
+from knowledge.dumps.extract import Extract, Subject, extract, survey
 from knowledge.dumps.files import DumpFile, recognise
 from knowledge.dumps.titles import Titles
 from knowledge.dumps.wiki import Wiki, wiki_language
 from knowledge.dumps.workers import Workers, working
-from knowledge.index.dictionary import dictionary_write
+from knowledge.index.dictionary import dictionary_write, senses_gather
 from knowledge.index.draft import STEPS, Draft, cores, drafting
 from knowledge.index.graph import GraphWriter
-from knowledge.index.schema import LONGEST_NAME
 from knowledge.index.summary import IndexSummary
 from parallink.errors import Refused
 from parallink.progress import Progress, unwatched
@@ -47,8 +46,9 @@ def dump_build(*, name: str, files: Sequence[Path], to: Path, progress: Progress
         with working(processes, draft.pulse) as workers:
             facts = _read_tables(draft, workers, [file for file in given if file.table])
             _read_pages(draft, workers, dumps, wiki, facts)
-            draft.phase(600)
+            draft.phase(660)
             redirects = Titles(draft, is_chinese=wiki.is_chinese).resolve()
+            senses_gather(draft)
             _survey(draft, workers, wiki)
         _write_entity_tables(draft)
         # Anchor counts are the evidence here, and popularity only settles ties.
@@ -64,7 +64,7 @@ def _read_tables(draft: Draft, workers: Workers, files: list[DumpFile]) -> Path 
     files = [file for file in files if file.table in tables.COLUMNS]
     if not files:
         return None
-    draft.phase(60)
+    draft.phase(30)
     path, total, done = draft.folder / "facts", sum(file.size for file in files), 0
     with closing(sqlite3.connect(path)) as db:
         db.executescript("""
@@ -83,7 +83,7 @@ def _read_tables(draft: Draft, workers: Workers, files: list[DumpFile]) -> Path 
 def _read_pages(
     draft: Draft, workers: Workers, dumps: list[DumpFile], wiki: Wiki, facts: Path | None
 ) -> None:
-    draft.phase(480)
+    draft.phase(600)
     draft.run(_STAGING)
     total, done, repeated = sum(file.size for file in dumps), 0, 0
     for file in dumps:
@@ -102,7 +102,7 @@ def _read_pages(
 def _store(draft: Draft, found: Extract) -> int:
     """Returns the number of pages whose title was already taken."""
     last = draft.value("SELECT coalesce(max(n), 0) FROM entity")
-    new = []
+    new: list[tuple[int, Subject]] = []
     for subject in found.subjects:
         n = last + len(new) + 1
         if draft.db.execute("INSERT OR IGNORE INTO known VALUES (?, ?)", (subject.title, n)).rowcount:
@@ -118,11 +118,7 @@ def _store(draft: Draft, found: Extract) -> int:
 
 def _survey(draft: Draft, workers: Workers, wiki: Wiki) -> None:
     """Write the graph and `usage`, which need all titles and all names."""
-    draft.phase(800)
-    draft.run(f"""
-        CREATE TABLE stage.counted AS
-        SELECT key FROM evidence WHERE n IS NOT NULL AND length(key) BETWEEN 1 AND {LONGEST_NAME} GROUP BY key
-    """)
+    draft.phase(900)
     path = draft.folder / "hashes"
     occurrences.table_write(path, _names(draft))
     table = occurrences.NameTable(path)
@@ -140,11 +136,11 @@ def _survey(draft: Draft, workers: Workers, wiki: Wiki) -> None:
         # A link that ends inside a word is an occurrence that the tokens do not show.
         links, seen = counts[slots, 0].tolist(), (counts[slots].max(axis=1) * (slots >= 0)).tolist()
         draft.insert("usage", 3, (row for row in zip(names, links, seen, strict=True) if row[2]))
-    draft.run("DROP TABLE counted;\nDROP TABLE linked")
+    draft.run("DROP TABLE linked")
 
 
 def _names(draft: Draft) -> Iterator[list[str]]:
-    for batch in draft.batches("SELECT key FROM counted"):
+    for batch in draft.batches("SELECT DISTINCT key FROM sense"):
         yield [key for (key,) in batch]
 
 

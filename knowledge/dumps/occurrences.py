@@ -8,6 +8,7 @@ and of its first tokens, so all runs in a text can grow together until none is t
 import re
 import unicodedata
 from collections.abc import Iterable, Iterator
+from itertools import pairwise
 from pathlib import Path
 from typing import NamedTuple
 
@@ -43,23 +44,29 @@ def _learn(code: int) -> None:
     _classes[code] = _SPACE if folded == " " else _LETTER if is_letter else _ALONE
 
 
+def _classified(text: str) -> tuple[np.ndarray, np.ndarray]:
+    codes = np.frombuffer(text.encode("utf-32-le"), "<u4").astype(np.intp)
+    classes = _classes.take(codes)
+    if classes.all():
+        return codes, classes
+    for code in set(codes[classes == _UNSEEN].tolist()):
+        _learn(code)
+    return codes, _classes.take(codes)
+
+
 def _characters(text: str) -> tuple[np.ndarray, np.ndarray]:
     """The folded code points of a text, and their classes."""
-    codes = np.frombuffer(text.encode("utf-32-le"), "<u4")
-    classes = _classes.take(codes)
-    if not classes.all():
-        for code in set(codes[classes == _UNSEEN].tolist()):
-            _learn(code)
-        classes = _classes.take(codes)
-    if several := set(codes[classes == _SEVERAL].tolist()):
-        longer = re.compile(f"[{re.escape(''.join(map(chr, several)))}]")
-        return _characters(longer.sub(lambda match: fold_character(match[0]), text))
-    kept = classes != _DROPPED
-    return _folded.take(codes[kept]), classes[kept]
+    codes, classes = _classified(text)
+    if several := np.flatnonzero(classes == _SEVERAL).tolist():
+        pieces = (text[after + 1 : at] + fold_character(text[at]) for after, at in pairwise([-1, *several]))
+        codes, classes = _classified("".join(pieces) + text[several[-1] + 1 :])
+    if not (kept := classes != _DROPPED).all():
+        codes, classes = codes[kept], classes[kept]
+    return _folded.take(codes), classes
 
 
 def _powers(base: int, count: int) -> np.ndarray:
-    return np.cumprod(np.full(count, base, np.uint64))
+    return np.cumprod(np.broadcast_to(np.uint64(base), count))
 
 
 class _Tokens:
@@ -69,8 +76,8 @@ class _Tokens:
         codes, classes = _characters("\n".join(lines) + "\n")
         begins = np.ones(len(codes), bool)
         begins[1:] = (classes[1:] != _LETTER) | (classes[:-1] != _LETTER)
-        visible = classes != _SPACE
-        codes, begins = codes[visible], begins[visible]
+        visible = np.flatnonzero(classes != _SPACE)
+        codes, begins = codes.take(visible), begins.take(visible)
         starts = np.flatnonzero(begins)
         self.breaks = np.flatnonzero(codes[starts] == _LINE_BREAK)
         # Marking first letters keeps `a b` apart from `ab`.

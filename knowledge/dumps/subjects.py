@@ -8,7 +8,7 @@ from knowledge.names import fold, without_qualifier
 from knowledge.text import split_sentences
 
 _LONGEST_DESCRIPTION = 200
-_BRACKETS = re.compile(r" ?\([^()]*\)|（[^（）]*）")
+_BRACKETS = [re.compile(r"\([^()]*\)"), re.compile("（[^（）]*）")]
 _TEMPLATE_NAME = re.compile(r"\{\{\s*+([^{}|\n]{2,60}+)")
 _DISAMBIGUATION_WORDS = (
     "disambiguation|begriffsklärung|desambiguación|homonymie|disambigua|desambiguação|消歧[义義]|曖昧さ回避"
@@ -98,7 +98,11 @@ def entity_type(source: str, templates: list[str], categories: list[str]) -> str
 
 def description(lead: str, language: str) -> str:
     """The first sentence, without what it has in brackets."""
-    text = _BRACKETS.sub("", _BRACKETS.sub("", lead[:1000]))[: 2 * _LONGEST_DESCRIPTION]
+    text = lead[:1000]
+    # Twice, for brackets within brackets.
+    for brackets in _BRACKETS * 2:
+        text = brackets.sub("\0", text)
+    text = text.replace(" \0", "").replace("\0", "")[: 2 * _LONGEST_DESCRIPTION]
     for start, end in split_sentences(text, language)[:1]:
         text = text[start:end]
     if len(text) <= _LONGEST_DESCRIPTION:

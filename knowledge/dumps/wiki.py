@@ -60,10 +60,12 @@ class Wiki:
             for number, names in zip((FILE, CATEGORY, OTHER), _NAMESPACES.get(code, ()), strict=False)
             for name in names.split("|")
         } | {self._spelling(name): number for name, number in namespaces.items()}
+        self._numbered = lru_cache(maxsize=1024)(lambda name: self._namespaces.get(self._spelling(name), 0))
         self.article = lru_cache(maxsize=1 << 16)(self._article)
 
-    def __reduce__(self) -> tuple[type["Wiki"], tuple[str, dict[str, int]]]:
-        return Wiki, (self.language, self._given)
+    def __reduce__(self) -> tuple[object, ...]:
+        # A worker gets the same object with each task, and so keeps what it has cached.
+        return _shared, (self.language, tuple(self._given.items()))
 
     def _spelling(self, prefix: str) -> str:
         prefix = prefix.replace("_", " ").strip().lower()
@@ -71,7 +73,7 @@ class Wiki:
 
     def namespace(self, title: str) -> int:
         prefix, colon, _ = title.partition(":")
-        return self._namespaces.get(self._spelling(prefix), 0) if colon else 0
+        return self._numbered(prefix) if colon else 0
 
     def _article(self, target: str) -> str | None:
         """The title of the article that a link leads to, or None if it leads anywhere else."""
@@ -106,6 +108,11 @@ class Wiki:
         if language and "#" not in title and not self.namespace(target) and (normal := normal_title(title)):
             return Link(language.replace("-", "_") + "wiki", normal)
         return None
+
+
+@lru_cache(maxsize=1)
+def _shared(language: str, namespaces: tuple[tuple[str, int], ...]) -> Wiki:
+    return Wiki(language, dict(namespaces))
 
 
 def _language(target: str) -> str | None:

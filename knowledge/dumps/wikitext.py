@@ -3,6 +3,7 @@
 import html
 import re
 from collections.abc import Callable, Iterator
+from operator import itemgetter
 from typing import NamedTuple
 
 from knowledge.dumps.wiki import Wiki
@@ -40,7 +41,8 @@ _ELISION = re.compile(r"'''(?<=\b\w''')(?=\w[^'\n]*+''(?!'))")
 _SWITCH = re.compile(r"__[A-Z]++__")
 _ENTITY = re.compile(r"&#?\w{1,8};")
 _MARKUP = re.compile(r"''|[{<&]")
-_LEFTOVER_OPENING = re.compile(r"([(（])[ ,;:，；：、]++")
+# Two patterns, as one that starts with a single character is searched for several times faster.
+_LEFTOVER_OPENINGS = {mark: re.compile(re.escape(mark) + "[ ,;:，；：、]++") for mark in "(（"}
 _LEFTOVERS = {", )": ")", "; )": ")", " ()": "", "、、": "、", "，）": "）", "；）": "）", "（）": ""}
 _SENTENCE_END = re.compile(r"[.!?:。！？：।۔]")
 _LIST_LINE = re.compile(r"^[*#].*", re.MULTILINE)
@@ -94,7 +96,7 @@ def prose(source: str, wiki: Wiki) -> Prose:
     if "{|" in text or "<table" in text:
         text = _replace_nested("\n" + text, _TABLE_MARKS, ("{|", "<table"), lambda table: "\n")
     text = _PREFIXED_LINK.sub(lambda link: "" if wiki.is_hidden(link[1]) else link[0], text)
-    text = _plain(_SWITCH.sub("", _EXTERNAL_LINK.sub(r"\1", text)))
+    text = _plain(_SWITCH.sub("", _EXTERNAL_LINK.sub(itemgetter(1), text)))
     parts = _link_pattern(wiki).split(_from_lead(_without_leftovers(text)))
     pieces, links, offset = [parts[0]], [], len(parts[0])
     for target, label, trail, after in zip(parts[1::4], parts[2::4], parts[3::4], parts[4::4], strict=True):
@@ -124,7 +126,8 @@ def _replace_nested(
             while spans and spans[-1][0] > start:
                 spans.pop()
             spans.append((start, mark.end()))
-    pieces, offset = [], 0
+    pieces: list[str] = []
+    offset = 0
     for start, end in spans:
         pieces += (text[offset:start], replace(text[start:end]))
         offset = end
@@ -176,7 +179,8 @@ def _one_variant(match: re.Match[str]) -> str:
 
 def _without_leftovers(text: str) -> str:
     """Tidy the brackets that held only templates, such as a pronunciation."""
-    text = _LEFTOVER_OPENING.sub(r"\1", text)
+    for mark, opening in _LEFTOVER_OPENINGS.items():
+        text = opening.sub(mark, text)
     for leftover, kept in _LEFTOVERS.items():
         text = text.replace(leftover, kept)
     return text
@@ -185,8 +189,7 @@ def _without_leftovers(text: str) -> str:
 def _paragraphs(text: str) -> Iterator[tuple[str, bool]]:
     """Each paragraph or list item, and whether it is running text."""
     lines: list[str] = []
-    for raw in [*text.split("\n"), ""]:
-        line = raw.strip()
+    for line in map(str.strip, [*text.split("\n"), ""]):
         if line and line[0] not in "*#:;=|!{}" and not line.startswith("----"):
             lines.append(line)
             continue

@@ -27,8 +27,22 @@ def title_evidence(title: str, n: int) -> Iterator[tuple[str, int, int, float]]:
         yield fold(short), n, 0, NAMESAKE_BONUS
 
 
+def senses_gather(draft: Draft) -> None:
+    """Sum `evidence` into `sense`. A disambiguation page passes its names on to each `entry`."""
+    draft.run(f"""
+        INSERT INTO evidence
+        SELECT key, entry.n, 0, {NAMESAKE_BONUS} FROM evidence CROSS JOIN entry ON page = evidence.n
+        WHERE bonus > 0;
+        CREATE TABLE stage.sense (key TEXT, n INT, count INT, bonus REAL, PRIMARY KEY (key, n)) WITHOUT ROWID;
+        INSERT INTO sense
+        SELECT key, n, CAST(total(count) AS INT), max(bonus) FROM evidence
+        WHERE n IS NOT NULL AND length(key) BETWEEN 1 AND {LONGEST_NAME} GROUP BY key, n;
+        DROP TABLE evidence
+    """)
+
+
 def dictionary_write(draft: Draft, *, fame_weight: float, until: int) -> None:
-    """Needs `evidence`, `entry`, `usage` and `fame`. Tenfold popularity is worth `fame_weight` links."""
+    """Needs `sense`, `usage` and `fame`. Tenfold popularity is worth `fame_weight` links."""
     try:
         draft.value("SELECT log10(1)")
     except sqlite3.OperationalError:
@@ -51,13 +65,6 @@ def _write_names(draft: Draft, fame_weight: float) -> None:
         INSERT INTO lift
         SELECT n, {fame_weight} * log10(1 + max(popularity, 0)) - {_OUTSIDE_PENALTY} * (kind = {Kind.OUTSIDE})
         FROM fame WHERE kind != {Kind.DISAMBIGUATION};
-        INSERT INTO evidence
-        SELECT key, entry.n, 0, {NAMESAKE_BONUS} FROM evidence CROSS JOIN entry ON page = evidence.n
-        WHERE bonus > 0;
-        CREATE TABLE stage.sense AS
-        SELECT key, n, CAST(total(count) AS INT) AS count, max(bonus) AS bonus FROM evidence
-        WHERE length(key) BETWEEN 1 AND {LONGEST_NAME} GROUP BY key, n;
-        DROP TABLE evidence;
         INSERT INTO name SELECT key, count + bonus + lift, n, count FROM sense CROSS JOIN lift USING (n);
         DROP TABLE sense
     """)

@@ -10,7 +10,7 @@ import msgspec
 
 from knowledge.entities import EntityRecord
 from knowledge.identifiers import entity_key, parse_reference, wikipedia_language
-from knowledge.index.dictionary import dictionary_write, title_evidence
+from knowledge.index.dictionary import dictionary_write, senses_gather, title_evidence
 from knowledge.index.draft import STEPS, Draft, drafting
 from knowledge.index.graph import GraphWriter, resolve
 from knowledge.index.summary import IndexSummary
@@ -37,6 +37,7 @@ def index_write(
         draft.insert("record", 2, (_staged(name, record) for record in records))
         _write_entities(draft, name)
         _write_graph(draft)
+        senses_gather(draft)
         # Imported lists seldom have real counts, so popularity has to tell namesakes apart.
         dictionary_write(draft, fame_weight=1, until=STEPS)
         language = wikipedia_language(name) or UNKNOWN

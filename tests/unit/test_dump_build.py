@@ -288,7 +288,7 @@ def cancel_at(step):
     return progress
 
 
-@pytest.mark.parametrize("step", [0, 500, 700, 900, 1000])
+@pytest.mark.parametrize("step", [0, 500, 650, 800, 950, 1000])
 def test_cancelling_in_any_phase_leaves_nothing(tmp_path, monkeypatch, step):
     monkeypatch.setattr(draft, "_SECONDS_BETWEEN_REPORTS", 0)
     dump = write(tmp_path / "pages", WHOLE)
