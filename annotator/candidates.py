@@ -88,7 +88,7 @@ class _Finder:
         if self.reference:
             yield from self._pasted(self.reference)
             return
-        found = self._described(self.catalogue.search(self.query, self.kbs, LIMIT))
+        found = self._described(self._found())
         in_document = self._relevant(entities_in_document(self.layer, self.user))
         name, offered = fold(self.query), {link for item in found for link in links_in(item.links)}
         scored = [(closeness, own) for own in in_document if (closeness := own.closeness(name, offered))]
@@ -108,6 +108,18 @@ class _Finder:
             yield from self._as_typed()
             # "The Dutchman" resembles no name, but means someone who was named shortly before.
             yield from self._own("document", [] if self.asked.typed else in_document[:LIMIT])
+
+    def _found(self) -> list[Entity]:
+        """The entity with exactly this title is never crowded out by better-known namesakes."""
+        found = self.catalogue.search(self.query, self.kbs, LIMIT)
+        titles = [link for kb in self.kbs if (link := parse_link(self.query, kb))]
+        exact = [
+            entity
+            for entity in self.catalogue.lookup(titles, ask=False).values()
+            if not entity.disambiguation
+        ]
+        place = 0 if self.asked.typed else MOST_OWN - 1
+        return [*found[:place], *exact, *found[place:]]
 
     def _relevant(self, entities: list[OwnEntity]) -> list[OwnEntity]:
         return [own for own in entities if not self.asked.kb or own.links.get(self.asked.kb)]

@@ -80,10 +80,11 @@ def _change(layer: Layer, user: User, request: EditRequest) -> Edit:
     edit = history_add(
         layer=layer, author=user, action=action, changes=changes, key=request.key, undoes=request.undoes
     )
-    used_names_update(layer=layer, user=user, changes=changes)
     if layer.is_gold:
         spans = {mention.span for change in changes for mention in (change.before, change.after) if mention}
         decisions_record(gold=layer, edit=edit, spans=spans, undone=undone)
+    else:  # what a curator does to the gold must not come back as suggestions in their own work
+        used_names_update(layer=layer, user=user, changes=changes)
     return edit
 
 

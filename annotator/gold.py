@@ -14,6 +14,7 @@ from corpora.mentions import mention_values, mentions_by_layer, mentions_insert
 from corpora.models import Corpus, Layer, Text
 from corpora.reading import FINISHED_WORK, GOLD, layers_by_text, text_batches
 from corpora.records import Mention
+from knowledge.identity import entity_keys
 from knowledge.text import Span
 from parallink.accounts.models import User
 from parallink.db import json_text, rows_insert
@@ -83,9 +84,10 @@ def texts_vote(*, corpus: Corpus, text_ids: list[int], report: VoteReport | None
     rows = [(corpus.pk, text, "gold", "", "open", False) for text in new]
     columns = ("corpus_id", "text_id", "kind", "name", "state", "imported")
     golds.update(zip(new, rows_insert(Layer, columns, rows), strict=True))
-    unanimous = corpus.vote_rule == Corpus.VoteRule.UNANIMITY
+    unanimous, key = corpus.vote_rule == Corpus.VoteRule.UNANIMITY, entity_keys()
     verdicts = {
-        golds[text]: vote(list(layers.values()), unanimous=unanimous) for text, layers in work.items()
+        golds[text]: vote(list(layers.values()), unanimous=unanimous, key=key)
+        for text, layers in work.items()
     }
     decided = _disputes_write(corpus, verdicts, report)
     _mentions_write(verdicts, decided, report)

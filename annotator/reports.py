@@ -7,6 +7,8 @@ from annotator.agreement.measures import Agreement, AgreementCounter
 from corpora.exporting import kb_check
 from corpora.models import Corpus, Layer, Text
 from corpora.reading import FINISHED_WORK, GOLD, layers_by_text, text_batches
+from knowledge.identity import entity_keys
+from knowledge.shelf import index_find
 from parallink.accounts.models import User
 from parallink.jobs.models import Job
 from parallink.jobs.services import job_start
@@ -26,7 +28,7 @@ class LanguageProgress(msgspec.Struct):
 
 def corpus_agreement(corpus: Corpus, kb: str | None = None, progress: Progress = unwatched) -> Agreement:
     kb_check(corpus, kb)
-    counter = AgreementCounter()
+    counter = AgreementCounter(entity_keys())
     for ids in text_batches(corpus.texts.all(), progress):
         layers = layers_by_text(ids, FINISHED_WORK)
         texts = Text.objects.filter(pk__in=layers).values_list("pk", "language", "revision__content")
@@ -39,7 +41,8 @@ def agreement_job(*, corpus: Corpus, user: User, kb: str | None, retry: bool = T
     """The job that measures today's finished work. A new one starts only if that work has changed."""
     kb_check(corpus, kb)
     work = corpus.layers.filter(FINISHED_WORK).aggregate(Count("pk"), Max("pk"), Max("finished_at"))
-    arguments = {"corpus": corpus.pk, "kb": kb, "basis": str([*work.values(), corpus.languages])}
+    versions = [index.summary.version for index in map(index_find, corpus.all_knowledge_bases) if index]
+    arguments = {"corpus": corpus.pk, "kb": kb, "basis": str([*work.values(), corpus.languages, versions])}
     jobs = Job.objects.filter(scope=corpus.scope, kind="agreement", arguments=arguments)
     if retry:
         jobs = jobs.exclude(state__in=(Job.State.FAILED, Job.State.CANCELLED))

@@ -4,8 +4,8 @@ from collections import Counter, defaultdict
 from collections.abc import Hashable, Sequence
 from typing import NamedTuple, TypeVar
 
-from corpora.records import Mention
-from knowledge.identifiers import entity_key
+from corpora.records import Links, Mention
+from knowledge.identifiers import Keys, entity_key, is_wikimedia
 from knowledge.text import Span
 
 H = TypeVar("H", bound=Hashable)
@@ -18,7 +18,7 @@ class Verdict(NamedTuple):
     """What is undecided about each span: "span", "type", "link" or "variants"."""
 
 
-def vote(layers: Sequence[Sequence[Mention]], *, unanimous: bool = False) -> Verdict:
+def vote(layers: Sequence[Sequence[Mention]], *, unanimous: bool = False, key: Keys = entity_key) -> Verdict:
     """A span needs more than half of the layers; its type and each link, more than half of its markers.
 
     An agreed span enters the gold with the labels that are agreed, even while others are disputed.
@@ -34,7 +34,7 @@ def vote(layers: Sequence[Sequence[Mention]], *, unanimous: bool = False) -> Ver
         elif marks.count(marks[0]) == len(marks):
             verdict.gold.append(marks[0].for_gold())
         else:
-            mention, reasons = _labels(marks, _needed(len(marks), unanimous))
+            mention, reasons = _labels(marks, _needed(len(marks), unanimous), key)
             verdict.gold.append(mention)
             if reasons:
                 verdict.disputes[span] = reasons
@@ -50,19 +50,13 @@ def _winners(votes: Sequence[H], needed: int) -> list[H]:
     return [value for value in set(votes) if votes.count(value) >= needed]
 
 
-def _labels(marks: list[Mention], needed: int) -> tuple[Mention, list[str]]:
+def _labels(marks: list[Mention], needed: int, key: Keys) -> tuple[Mention, list[str]]:
     mention, reasons = Mention(marks[0].start, marks[0].end), []
     if types := [mark.type for mark in marks if mark.type]:
         mention.type = next(iter(_winners(types, needed)), None)
         reasons += ["type"] * (mention.type is None)
-    kbs = dict.fromkeys(kb for mark in marks for kb in mark.links)
-    for kb in kbs:
-        given = [mark.links[kb] for mark in marks if kb in mark.links]
-        keys = [identifier and entity_key(kb, identifier) for identifier in given]
-        for winner in _winners(keys, needed):
-            spellings = Counter(spelling for spelling, key in zip(given, keys, strict=True) if key == winner)
-            mention.links[kb] = spellings.most_common(1)[0][0]
-    reasons += ["link"] * (len(mention.links) < len(kbs))
+    mention.links, disputed = _links(marks, needed, key)
+    reasons += ["link"] * disputed
     # Here no override is a vote too: it is one for following the corpus's rule.
     overrides = [None if mark.variants is None else frozenset(mark.variants) for mark in marks]
     if won := _winners(overrides, needed):
@@ -73,3 +67,21 @@ def _labels(marks: list[Mention], needed: int) -> tuple[Mention, list[str]]:
         values = [getattr(mark, field) for mark in marks]
         setattr(mention, field, next((value for value in values if values.count(value) >= needed), None))
     return mention, reasons
+
+
+def _links(marks: list[Mention], needed: int, key: Keys) -> tuple[Links, bool]:
+    """Each knowledge base's winner, and whether any is left in dispute."""
+    links: Links = {}
+    answers = {
+        kb: [mark.links[kb] for mark in marks if kb in mark.links] for mark in marks for kb in mark.links
+    }
+    for kb, given in answers.items():
+        entities = [identifier and key(kb, identifier) for identifier in given]
+        for winner in _winners(entities, needed):
+            spellings = Counter(
+                link for link, entity in zip(given, entities, strict=True) if entity == winner
+            )
+            links[kb] = winner if winner in spellings else spellings.most_common(1)[0][0]
+    # Wikipedias and Wikidata name the same entities, so once one has decided, a minority's others are moot.
+    moot = {kb for kb, given in answers.items() if is_wikimedia(kb) and len(given) < needed}
+    return links, bool(answers.keys() - links.keys() - (moot if any(map(is_wikimedia, links)) else set()))

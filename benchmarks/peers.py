@@ -100,7 +100,7 @@ class Parallink(harness.Peer):
         while job["state"] in ("queued", "running"):
             if time.perf_counter() > deadline:
                 raise TimeoutError
-            time.sleep(0.1)
+            time.sleep(0.03)
             job = self.call("GET", f"jobs/{job['id']}").json()
         if job["state"] != "done":
             raise RuntimeError(job["error"])

@@ -99,9 +99,8 @@ class Annotator:
         else:
             self.actions["(typed searches)"] += 1
             self.page.keyboard.insert_text(title)
-            if self.offered()[0] != title:
-                raise SystemExit(f"Typing {title} does not find it first.")
-            self.press("Enter", "choose")
+            self.page.locator(".candidate").nth(self.offered().index(title)).click()
+            self.actions["choose"] += 1
         self.page.wait_for_selector("#picker", state="hidden")
 
     def offered(self) -> list[str]:

@@ -3,7 +3,7 @@
 import html
 import re
 import unicodedata
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from functools import lru_cache
 from typing import NamedTuple
 from urllib.parse import parse_qs, quote, unquote, urlsplit
@@ -32,6 +32,10 @@ _ILLEGAL_IN_IRI = re.compile(
     r'[\x00-\x20"<>\\^`{|}\x7f-\x9f\ue000-\uf8ff\ufdd0-\ufdef\ufff0-\uffff\U000e0000-\U0010ffff]'
     r"|%(?![0-9A-Fa-f]{2})"
 )
+
+
+Keys = Callable[[str, str], str]
+"""Gives a knowledge base's identifier in the form in which it is compared."""
 
 
 class Link(NamedTuple):

@@ -1,5 +1,6 @@
 """The `parallink` command."""
 
+import io
 import os
 import sys
 
@@ -22,6 +23,8 @@ Parallink builds multilingual entity-linking corpora.
 
 def main() -> None:
     arguments = sys.argv[1:]
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(encoding="utf-8", errors="backslashreplace")
     if arguments in ([], ["-h"], ["--help"]):
         print(OVERVIEW)
     elif arguments == ["--version"]:

@@ -33,7 +33,9 @@ def table_rows(lines: Iterable[str], key_columns: Collection[str]) -> Iterator[t
         if any(cell.lower() in key_columns for cell in header):
             break
     else:
-        raise BadTable(1, f"The table has no header with a column named {' or '.join(key_columns)}.")
+        raise BadTable(
+            1, f"The table has no header with a column named {' or '.join(list(key_columns)[:2])}."
+        )
     # Strict, or a stray quotation mark would swallow the rows after it.
     rows = csv.reader(
         chain(head[skipped + 1 :], lines), delimiter=separator, skipinitialspace=True, strict=True

@@ -19,8 +19,11 @@ from celery.exceptions import SecurityWarning
 from django.core.wsgi import get_wsgi_application
 from django.db import connections
 from django.urls import get_resolver
+from django.utils.module_loading import autodiscover_modules
 from gunicorn.app.base import BaseApplication
 
+from parallink.celery import app
+from parallink.decoding import encoding_of
 from parallink.errors import Refused
 
 logger = logging.getLogger(__name__)
@@ -70,8 +73,8 @@ def serve(listener: socket.socket) -> None:
 
     def work() -> None:
         listener.close()
-        from parallink.celery import app
-
+        autodiscover_modules("tasks")  # now, so that the first job does not wait for imports
+        encoding_of("Größe".encode())
         # Its warning is about messages that can run code. These hold only a job's id, as JSON.
         warnings.filterwarnings("ignore", category=SecurityWarning)
         app.Worker(pool_cls="threads", concurrency=JOB_THREADS, quiet=True).start()

@@ -32,6 +32,7 @@ if SITE_URL:
 SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = SITE_URL.startswith("https://")
 
 INSTALLED_APPS = [
+    "parallink",  # first, so that its commands replace Django's
     "django.contrib.auth",
     "django.contrib.contenttypes",
     "django.contrib.humanize",
@@ -40,7 +41,6 @@ INSTALLED_APPS = [
     "django.contrib.staticfiles",
     "django_htmx",
     "drf_spectacular_sidecar",
-    "parallink",
     "parallink.accounts",
     "parallink.jobs",
     "knowledge",

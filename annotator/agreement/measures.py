@@ -10,7 +10,7 @@ import msgspec
 
 from annotator.agreement.coefficients import ManyRaters, TwoRaters, ratio
 from corpora.records import Links, Mention
-from knowledge.identifiers import entity_key
+from knowledge.identifiers import Keys, entity_key
 from knowledge.text import Span
 
 NO_TEXTS = "no shared texts"
@@ -68,7 +68,8 @@ class _PairCounts:
 
 
 class AgreementCounter:
-    def __init__(self) -> None:
+    def __init__(self, key: Keys = entity_key) -> None:
+        self.key = key
         self.names: set[str] = set()
         self.texts = self.spans_by_any = self.spans_by_all = self.one_entity = 0
         self.pairs: dict[tuple[str, str], _PairCounts] = defaultdict(_PairCounts)
@@ -91,7 +92,7 @@ class AgreementCounter:
         for marks in by_span.values():
             if len(marks) > 1:
                 self.spans_by_all += len(marks) == len(layers)
-                self._add_links(_entities(marks, kbs, only), len(layers))
+                self._add_links(_entities(marks, kbs, only, self.key), len(layers))
 
     def _add_recognition(self, text: str, layers: Mapping[str, Sequence[Mention]]) -> None:
         # Sets of characters are the bits of integers.
@@ -163,14 +164,14 @@ def _bits(spans: list[Span], length: int) -> int:
     return int(digits or b"0", 2)
 
 
-def _entities(marks: dict[str, Links], kbs: Sequence[str], only: bool) -> dict[str, Hashable]:
+def _entities(marks: dict[str, Links], kbs: Sequence[str], only: bool, key: Keys) -> dict[str, Hashable]:
     """Each annotator's entity for a span, all in one knowledge base. Every NIL is the same label."""
     kb = kbs[0]
     if not only and sum(kb in links for links in marks.values()) < 2:
         uses = Counter(name for links in marks.values() for name in links)
         kb = max([*kbs, *sorted(uses)], key=uses.__getitem__)
     return {
-        name: None if (identifier := links[kb]) is None else (kb, entity_key(kb, identifier))
+        name: None if (identifier := links[kb]) is None else (kb, key(kb, identifier))
         for name, links in marks.items()
         if kb in links
     }

@@ -1,7 +1,6 @@
 """The page that shows a text with one layer, for reading or for editing."""
 
 import msgspec
-from django.conf import settings
 from django.contrib.auth.views import redirect_to_login
 from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
@@ -17,9 +16,11 @@ from corpora.views.pages import corpus_page
 from knowledge.identifiers import kb_label
 
 HISTORY_SHOWN = 200
-_STATIC = settings.STATICFILES_DIRS[0]
-# Named in the page, so that the browser fetches them all at once instead of import by import.
-MODULES = ["js/dom.js", "js/http.js", *(f"js/editor/{path.name}" for path in _STATIC.glob("js/editor/*.js"))]
+# What the first paint needs, named in the page so that the browser fetches it all at once.
+MODULES = [
+    f"js/{name}.js"
+    for name in ("dom", "editor/painter", "editor/text-view", "editor/mentions", "editor/offsets")
+]
 
 
 @ensure_csrf_cookie

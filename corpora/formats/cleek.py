@@ -20,7 +20,7 @@ from knowledge.languages import language_tag
 from parallink.errors import Refused
 
 _WIKI_PATH = re.compile(r"^/?wiki/")
-_NUMBER = re.compile(r"[0-9]{1,9}")
+_NUMBER = re.compile(r"\d{1,9}(\.0+)?")
 _SHAPE = "Expected a mention, its start, its end and a link, separated by tabs."
 
 
@@ -112,21 +112,23 @@ def _identifier(row: Row) -> str:
 
 
 def _rows(source: Source, reading: Reading) -> Iterator[Row]:
-    started = False
-    kb = _kb(source) or ""
+    """Lines above the first row are a title or a header, unless they look like rows gone wrong."""
+    above: list[int] | None = []
     for number, line in enumerate(reading.lines(source), 1):
         line = line.lstrip("\ufeff")
         if not line.strip(" \t\r\n,;|"):
             continue
         if cells := next(filter(_is_row, _splittings(line)), None):
-            started = True
-            yield Row(source, number, kb, cells[0], int(cells[1]) - 1, int(cells[2]) - 1, "".join(cells[3:]))
-        elif started or any(
-            len(cells) > 2 and any(map(str.isdigit, cells)) for cells in _splittings(line, 4)
-        ):
+            for heading in above or ():
+                reading.note(f"Taken as a heading: {source.name}, line {heading}.")
+            above, start, end = None, int(float(cells[1])) - 1, int(float(cells[2])) - 1
+            yield Row(source, number, _kb(source) or "", cells[0], start, end, "".join(cells[3:]))
+        elif above is None or any(cell[0].isdigit() for cells in _splittings(line, 4) for cell in cells[1:3]):
             reading.problem(source, number, _SHAPE)
         else:
-            reading.note(f"Taken as a heading: {source.name}, line {number}.")
+            above.append(number)
+    if above and len(above) > 1:
+        reading.problem(source, above[-1], _SHAPE)
 
 
 def _splittings(line: str, ways: int = 5) -> Iterator[list[str]]:

@@ -2,6 +2,8 @@
 
 import difflib
 from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
+from itertools import chain, islice
 from typing import Any
 
 import msgspec
@@ -15,9 +17,7 @@ _decode = msgspec.json.Decoder(Document).decode
 
 def read(sources: Sequence[Source], reading: Reading) -> Iterator[Found]:
     for source in sources:
-        for number, line in enumerate(reading.lines(source), 1):
-            if not (line := line.lstrip("\ufeff").strip()):
-                continue
+        for number, line in _items(reading.lines(source)):
             try:
                 yield Found(_parse(line, reading), source, number)
             except msgspec.ValidationError as error:
@@ -27,6 +27,21 @@ def read(sources: Sequence[Source], reading: Reading) -> Iterator[Found]:
                 reading.problem(source, number, f"This is not one whole JSON document on one line: {cause}.")
             except RecursionError:
                 reading.problem(source, number, "The JSON is nested too deeply.")
+
+
+def _items(lines: Iterable[str]) -> Iterator[tuple[int | None, str]]:
+    """The JSON of each document, with its line. A file may instead be one array or one indented document."""
+    filled = (
+        (number, bare) for number, line in enumerate(lines, 1) if (bare := line.lstrip("\ufeff").strip())
+    )
+    head = list(islice(filled, 1))
+    if head and (head[0][1].startswith("[") or head[0][1] == "{"):
+        head += filled
+        whole = "".join(line for _, line in head)
+        with suppress(msgspec.DecodeError, RecursionError):
+            items = msgspec.json.decode(whole if whole[0] == "[" else f"[{whole}]", type=list[msgspec.Raw])
+            head = [(None, bytes(item).decode()) for item in items]  # type: ignore[misc]
+    yield from chain(head, filled)
 
 
 def _parse(line: str, reading: Reading) -> Document:

@@ -32,7 +32,7 @@ def _values(file: ListFile) -> Iterator[Any]:
         bare = line.lstrip("\ufeff").strip().removesuffix(",")
         if bare in ("", "[", "]"):
             started += [bare] * bool(bare)
-        elif bare.endswith(("{", "[")) and file.suffix == ".json" and started in ([], ["["]):
+        elif bare.endswith(("{", "[")) and started in ([], ["["]):
             yield msgspec.json.decode(_rest(file, [*started, bare], lines))  # indented over many lines
         else:
             started = ["", ""]

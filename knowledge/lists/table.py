@@ -19,7 +19,7 @@ _COLUMNS = {
 
 
 def read(file: ListFile) -> Iterator[EntityRecord]:
-    keys = [column for column, field in _COLUMNS.items() if field in ("id", "label")]
+    keys = dict.fromkeys(["id", "label", *(name for name in _COLUMNS if _COLUMNS[name] in ("id", "label"))])
     try:
         for line, row in table_rows(file.lines(), keys):
             read_to, file.line = file.line, line

@@ -1,7 +1,9 @@
+from functools import partial
+
 import pytest
 from playwright.sync_api import expect
 
-from tests.live.helpers import Caller, Editor
+from tests.live.helpers import Caller, Editor, eventually
 from tests.support import document, mention
 
 
@@ -12,9 +14,11 @@ def owner(site):
 
 @pytest.fixture
 def edit(site, owner, new_page):
-    def open_editor(text, language="en", **options):
-        layer = owner.api("POST", f"corpora/{owner.corpus(document('d', text, language))}/next")["layer"]
-        page = owner.sign_in(new_page(**options))
+    def open_editor(text, language="en"):
+        slug = owner.corpus(document("d", text, language))
+        owner.api("PATCH", f"corpora/{slug}/settings", {"suggestions": "off"})
+        layer = owner.api("POST", f"corpora/{slug}/next")["layer"]
+        page = owner.sign_in(new_page())
         page.goto(f"{site.url}/layers/{layer}/")
         return Editor(page)
 
@@ -180,6 +184,28 @@ def test_edits_survive_a_lost_connection_and_a_closed_tab_exactly_once(edit):
     page.goto(url)
     assert Editor(page).saved() == [mention(0, 5), mention(10, 14)]
     assert page.request.get(url.replace("/layers/", "/api/layers/") + "edits").json()["count"] == 2
+
+
+def test_highlights_stay_on_their_words_while_paragraphs_are_laid_out(site, owner, new_page):
+    lines = [f"Place{number:03} " + "words " * (number * 37 % 200) for number in range(200)]
+    text = "\n".join(lines)
+    starts = [text.index(line) for line in lines]
+    slug = owner.corpus(document("d", text, mentions=[mention(start, start + 8) for start in starts]))
+    page = owner.sign_in(new_page())
+    page.goto(f"{site.url}/layers/{owner.api('GET', f'corpora/{slug}/layers')['results'][0]['id']}/")
+    editor = Editor(page)
+
+    def is_lit(number):
+        marks = page.locator(f'.mark[data-span^="{starts[number]}-"]')
+        tops = marks.evaluate_all(
+            "(marks) => marks.map((mark) => Math.round(mark.getBoundingClientRect().top))"
+        )
+        return tops == [round(editor.boxes(f"Place{number:03}")["first"]["top"])]
+
+    for number in (150, 70, 199):
+        page.locator("#text div").nth(number).evaluate("(line) => line.scrollIntoView({block: 'center'})")
+        eventually(partial(is_lit, number), 10)
+    assert page.locator(".mark").count() < 50
 
 
 def test_a_long_text_is_lit_wherever_it_is_scrolled_to(site, owner, new_page):

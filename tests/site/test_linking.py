@@ -4,6 +4,7 @@ import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
 from django.core.management import CommandError
 
+from tests import dumps
 from tests.site.helpers import CORPUS, Person, command, run_jobs
 from tests.support import ENTITIES, document, jsonl, mention
 
@@ -38,7 +39,7 @@ def suggested(layer):
 def test_the_kb_command(enwiki, tmp_path):
     assert command("kb", "search", "enwiki", "PARÍS", "--json")[0]["id"] == "Paris"
     assert "capital" in command("kb", "search", "enwiki", "paris")
-    (tmp_path / "bad.jsonl").write_text("{")
+    (tmp_path / "bad.jsonl").write_text("{x")
     with pytest.raises(CommandError, match=r"bad\.jsonl, line 1"):
         command("kb", "import", "enwiki", tmp_path / "bad.jsonl")
     assert [(kb["name"], kb["entities"]) for kb in command("kb", "list", "--json")] == [
@@ -100,6 +101,40 @@ def test_a_chinese_short_form_finds_the_name_above_in_either_script(team):
     layer = team.owner.take()
     layer.edit(after=mention(0, 6, zhwiki="曼彻斯特联足球俱乐部"))
     assert layer.candidates("曼聯")["results"][0]["source"] == "document"
+
+
+def test_an_exact_title_is_offered_among_many_better_known_namesakes(team, tmp_path):
+    rivals = [{"id": f"Arena ({number})", "names": {"Arena": 100}} for number in range(20)]
+    (tmp_path / "kb.jsonl").write_text(jsonl({"id": "Arena"}, *rivals))
+    command("kb", "import", "enwiki", tmp_path / "kb.jsonl")
+    team.add(document("d", "Arena"))
+    layer = team.owner.take()
+    assert "Arena" in labels(layer, "Arena")
+    assert labels(layer, "arena", typed=True)[0] == "Arena"
+
+
+def test_an_old_title_and_its_target_agree_and_a_disambiguation_page_is_refused(team, tmp_path):
+    pages = [
+        dumps.page("Poznań", "A city.", id=1),
+        dumps.page("Posen", "#REDIRECT [[Poznań]]", id=2, redirect="Poznań"),
+        dumps.page("Posen (disambiguation)", "* [[Poznań]]\n{{disambiguation}}", id=3),
+    ]
+    command("kb", "build", "enwiki", dumps.write(tmp_path / "dump.xml.bz2", dumps.xml(pages)))
+    work = {name: [mention(0, 5, enwiki=name)] for name in ("Posen", "Poznań")}
+    team.add(document("d", "Posen", annotations=work))
+    command("vote", "news")
+    assert command("agreement", "news", "--json")["linking"]["observed"] == 1
+    assert team.gold() == [mention(0, 5, enwiki="Poznań")]
+    layer = team.owner.take()
+    assert labels(layer, "Posen (disambiguation)", typed=True) == ["Poznań"]
+    layer.edit(after=mention(0, 5, enwiki="Posen (disambiguation)"), status=400)
+
+
+def test_correcting_the_gold_teaches_a_curators_own_editor_nothing(team):
+    team.add(document("d", "Paris", mentions=[mention(0, 5, enwiki="Answer")]))
+    team.gold_layer().edit(mention(0, 5, enwiki="Answer"), mention(0, 5, "LOC", enwiki="Answer"))
+    layer = team.owner.take()
+    assert (suggested(layer), labels(layer, "Paris")) == ([], ["Paris"])
 
 
 def test_a_title_that_the_index_lacks_is_offered_only_when_typed(layer):

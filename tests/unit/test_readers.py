@@ -152,6 +152,12 @@ def test_a_bad_jsonl_line_gets_its_file_line_and_cause(line, cause):
     assert cause in problem.cause
 
 
+@pytest.mark.parametrize("indent", [None, 2])
+def test_documents_as_one_json_array(indent):
+    documents, reading = read({"a.json": json.dumps([document("a", "x"), document("b", "y")], indent=indent)})
+    assert ([item.id for item in documents], reading.problems) == (["a", "b"], [])
+
+
 def test_jsonl_as_scripts_write_it():
     marks = [{"Start": 0, "end": 5.0, "type": None, "surface": "Paris"}] * 2
     line = {
@@ -177,6 +183,7 @@ def test_jsonl_as_scripts_write_it():
         ROWS.replace("\t/wiki/", "\t\twiki/"),
         "Mentions of text 1\nmention\tstart\tend\tlink\n" + ROWS + ROWS,
         ROWS.encode("utf-16"),
+        ROWS.replace("\t3\t7", "\t3.0\t7.0"),
     ],
 )
 def test_cleek_rows_as_people_save_them(rows):

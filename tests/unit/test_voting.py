@@ -47,6 +47,11 @@ def test_each_knowledge_base_has_its_own_vote():
     assert vote(layers) == ([Mention(0, 2, links={"zhwiki": "北京市"})], {(0, 2): ["link"]})
 
 
+def test_an_outvoted_entitys_other_links_are_no_dispute():
+    nil, found = Mention(0, 5, links={"dewiki": None}), Mention(0, 5, links={"dewiki": "X", "wikidata": "Q7"})
+    assert vote([[nil], [found], [nil]]) == ([nil], {})
+
+
 @given(st.lists(strategies.layers(4), min_size=1, max_size=5), st.booleans())
 def test_no_span_is_lost_and_order_does_not_matter(layers, unanimous):
     verdict = vote(layers, unanimous=unanimous)

@@ -7,7 +7,7 @@ const digit = (event) => Number(event.code.match(/^(?:Digit|Numpad)(\d)$/)?.[1] 
 /** @param {KeyboardEvent} event @returns {boolean} */
 const command = (event) => event.ctrlKey || event.metaKey;
 
-/** @param {import("./main.js").Editor} editor */
+/** @param {import("./editor.js").Editor} editor */
 export function bindKeys(editor) {
   const { picker, store, navigator, suggestions, corpus } = editor;
   const picking = () => picker.span && store.editable;

@@ -1,140 +1,15 @@
-/** Starts the editor and keeps its parts in step. */
+/** Shows the text and its highlights first, and only then loads what edits them. */
 
-import { byId, counted } from "../dom.js";
-import { explain } from "../http.js";
-import { Actions } from "./actions.js";
-import { bindKeys } from "./keys.js";
-import { Navigator } from "./navigator.js";
-import { OfferBar } from "./offer-bar.js";
+import { byId } from "../dom.js";
 import { Painter } from "./painter.js";
-import { Picker } from "./picker.js";
-import { bindPointer } from "./pointer.js";
-import { Sidebar } from "./sidebar.js";
-import { Store } from "./store.js";
-import { Suggestions } from "./suggestions.js";
 import { TextView } from "./text-view.js";
-import { Words } from "./words.js";
 
-export class Editor {
-  /** @param {any} data what the page was served with */
-  constructor({ layer, history, user, ...corpus }) {
-    this.corpus = corpus;
-    this.touching = false;
-    this.store = new Store(layer, history, user);
-    this.view = new TextView(byId("text"), layer.text.content, corpus.direction);
-    this.words = new Words(this.view.offsets);
-    this.suggestions = new Suggestions(this.store, corpus.suggestions, () => this.paint());
-    this.actions = new Actions(this.store, this.words, this.suggestions);
-    this.painter = new Painter(byId("marks"), this.view, corpus.types);
-    this.navigator = new Navigator(this);
-    this.picker = new Picker(this);
-    this.sidebar = new Sidebar(this);
-    this.offers = new OfferBar(this);
-    this.#listen();
-    this.#render();
-    this.#catchUp();
-    const [start, end] = location.hash.slice(1).split("-").map(Number);
-    if (this.store.at({ start, end })) this.picker.open({ start, end });
-  }
+const data = JSON.parse(byId("editor-data").textContent);
+const view = new TextView(byId("text"), data.layer.text.content, data.direction);
+const painter = new Painter(byId("marks"), view, data.types);
+painter.paint(data.layer.mentions, [], null);
 
-  #listen() {
-    const { store } = this;
-    store.addEventListener("change", () => {
-      this.#catchUp();
-      this.#render();
-    });
-    store.addEventListener("saving", () => {
-      this.#catchUp();
-      this.#showSaving();
-    });
-    store.addEventListener("refused", (event) => this.warn(event.detail));
-    byId("undo").onclick = () => store.reverse("undo");
-    byId("redo").onclick = () => store.reverse("redo");
-    byId("finish").onclick = () => this.finish();
-    byId("reopen").onclick = () => store.conclude("reopen").then(() => store.refresh(), (error) => this.warn(explain(error)));
-    byId("alert-close").onclick = () => (byId("alert").hidden = true);
-    // A clicked button would keep the focus, and take the next Enter or Space for itself.
-    byId("editing").addEventListener("click", (event) => event.detail && document.activeElement.blur());
-    addEventListener("scroll", () => this.painter.stale && this.paint(), { passive: true });
-    addEventListener("resize", () => this.#render());
-    addEventListener("focus", () => store.refresh());
-    bindPointer(this);
-    bindKeys(this);
-  }
-
-  /** Fetch what the text is usable without. */
-  #catchUp() {
-    this.suggestions.refresh();
-    if (!this.store.editable || this.words.bounds) return;
-    this.loadingWords ??= this.words.load(`${this.store.url}/words`).then(() => {
-      this.loadingWords = null;
-      byId("text").toggleAttribute("data-snaps", Boolean(this.words.bounds));
-    });
-  }
-
-  /** Whether to take characters as they are, not whole words. @param {MouseEvent} [event] @returns {boolean} */
-  isExact(event) {
-    return !byId("snap").checked || Boolean(event && (event.altKey || event.ctrlKey || event.metaKey));
-  }
-
-  /** However often one action asks for it, the page is drawn once. */
-  paint() {
-    this.painting ??= Promise.resolve().then(() => {
-      this.painting = null;
-      this.#draw();
-    });
-  }
-
-  #draw() {
-    const { painter, picker, store, suggestions } = this;
-    painter.paint(store.mentions, suggestions.shown, picker.span ?? suggestions.current ?? null);
-    this.sidebar.render();
-    this.offers.render();
-  }
-
-  #showSaving() {
-    const { queue, obstacle } = this.store.outbox;
-    const waiting = `${counted(queue.length, "change")} not saved yet`;
-    const [state, words] = !queue.length ? ["saved", "All saved"]
-      : obstacle === "offline" ? ["waiting", `${waiting}: trying again`]
-      : obstacle === "signed-out" ? ["waiting", `${waiting}: sign in again in another tab`]
-      : ["saving", "Saving…"];
-    byId("saving").dataset.state = state;
-    byId("saving").textContent = words;
-  }
-
-  #render() {
-    const { store } = this;
-    const { undo, redo } = store.reversible;
-    const own = Boolean(store.layer.writable) && store.layer.kind !== "gold";
-    byId("editing").hidden = !store.editable;
-    byId("undo").disabled = !undo;
-    byId("redo").disabled = !redo;
-    byId("finish").hidden = !own || !store.editable;
-    byId("finished").hidden = !own || store.editable;
-    this.#showSaving();
-    queueMicrotask(() => this.picker.render());
-    this.paint();
-  }
-
-  /** @param {string} message */
-  warn(message) {
-    byId("alert-text").textContent = message;
-    byId("alert").hidden = false;
-  }
-
-  async finish() {
-    const button = byId("finish");
-    if (button.hidden || button.disabled) return;
-    button.disabled = true;
-    this.picker.close();
-    try {
-      if (await this.store.conclude("finish")) return byId("next").submit();
-    } catch (error) {
-      this.warn(explain(error));
-    }
-    button.disabled = false;
-  }
-}
-
-new Editor(JSON.parse(byId("editor-data").textContent));
+// A tab in the background has no frames, but may have edits to send.
+await new Promise((resume) => (document.hidden ? resume() : requestAnimationFrame(() => setTimeout(resume))));
+const { Editor } = await import("./editor.js");
+new Editor(data, view, painter);

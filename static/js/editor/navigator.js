@@ -8,7 +8,7 @@ const TOP_BAR = 70;
 const BOTTOM_BAR = 130;
 
 export class Navigator {
-  /** @param {import("./main.js").Editor} editor */
+  /** @param {import("./editor.js").Editor} editor */
   constructor(editor) {
     this.editor = editor;
     /** @type {Span | null} where the picker was last */

@@ -3,7 +3,7 @@
 import { byId, counted } from "../dom.js";
 
 export class OfferBar {
-  /** @param {import("./main.js").Editor} editor */
+  /** @param {import("./editor.js").Editor} editor */
   constructor(editor) {
     this.editor = editor;
     const { actions, suggestions, navigator } = editor;

@@ -8,7 +8,7 @@ import { coloured, isWikimedia, linkState, spanKey } from "./mentions.js";
 /** @typedef {import("./mentions.js").Span} Span */
 
 export class Picker {
-  /** @param {import("./main.js").Editor} editor */
+  /** @param {import("./editor.js").Editor} editor */
   constructor(editor) {
     const { store, view, actions, corpus } = editor;
     Object.assign(this, { editor, store, view, actions, corpus, root: byId("picker"), search: byId("search") });

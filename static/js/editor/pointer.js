@@ -4,7 +4,7 @@ import { spanKey } from "./mentions.js";
 
 const TOUCH_SETTLES = 700;
 
-/** @param {import("./main.js").Editor} editor */
+/** @param {import("./editor.js").Editor} editor */
 export function bindPointer(editor) {
   const { view, painter, picker, store, words, suggestions, actions } = editor;
   let startedInText = false;

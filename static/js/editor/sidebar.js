@@ -9,7 +9,7 @@ const MOST_LISTED = 100;
 const STEPS = { finish: "Finished the text", reopen: "Reopened the text", unsettle: "Reopened a dispute" };
 
 export class Sidebar {
-  /** @param {import("./main.js").Editor} editor */
+  /** @param {import("./editor.js").Editor} editor */
   constructor(editor) {
     Object.assign(this, { editor, store: editor.store, offsets: editor.view.offsets });
     byId("history-box").addEventListener("toggle", () => this.#history());

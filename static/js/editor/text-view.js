@@ -5,6 +5,8 @@ import { countWhile, Offsets } from "./offsets.js";
 
 /** @typedef {import("./mentions.js").Span} Span */
 
+const LONG = 10_000;
+
 export class TextView {
   /** @param {HTMLElement} root @param {string} content @param {string} direction */
   constructor(root, content, direction) {
@@ -18,6 +20,7 @@ export class TextView {
       const block = blocks.appendChild(element("div", { dir: direction }, match[1]));
       if (match[1]) this.lines.push({ start: match.index, node: block.firstChild });
     }
+    root.classList.toggle("long", content.length > LONG);
     root.replaceChildren(blocks);
   }
 
