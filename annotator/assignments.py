@@ -68,6 +68,6 @@ def _state_set(layer: Layer, state: str) -> bool:
     changed = layer_lock(layer) != state
     layer.state = state
     if changed:
-        layer.finished_at = timezone.now() if state == Layer.State.FINISHED else None
+        layer.finished_at = timezone.now() if state == Layer.State.FINISHED else layer.finished_at
         layer.save(update_fields=["state", "finished_at"])
     return changed

@@ -10,10 +10,9 @@ from annotator.own_entities import OwnEntity, entities_in_document
 from annotator.used_names import used_names_find
 from corpora.knowledge import catalogue_for
 from corpora.models import Layer
-from corpora.records import Links
 from knowledge.catalogue import Catalogue
 from knowledge.entities import Entity
-from knowledge.identifiers import Link, kb_label, links_in, page_url, parse_link, parse_reference
+from knowledge.identifiers import Link, Links, kb_label, links_in, page_url, parse_link, parse_reference
 from knowledge.names import fold
 from parallink.accounts.models import User
 

@@ -8,7 +8,7 @@ from django.db import transaction
 from django.db.models import QuerySet
 
 from annotator.editing import change_check, changes_apply, layer_lock
-from annotator.gold import decisions_record, texts_lock, texts_vote
+from annotator.gold import decisions_record, states_update, texts_lock, texts_vote
 from annotator.history import Change, history_add
 from annotator.models import Dispute
 from corpora.mentions import mention_at, mentions_by_layer
@@ -161,6 +161,7 @@ def dispute_reopen(*, dispute: Dispute, user: User) -> None:
     if Dispute.objects.filter(pk=dispute.pk).exclude(decision=None).update(decision=None):
         before = mention_at(gold.pk, dispute.span)
         texts_vote(corpus=dispute.corpus, text_ids=[gold.text_id])
+        states_update([gold.pk])
         change = Change(before, mention_at(gold.pk, dispute.span))
         history_add(
             layer=gold, author=user, action="unsettle", changes=[change] if before or change.after else []

@@ -7,7 +7,7 @@ from corpora.forms import CorpusForm
 from corpora.models import Corpus
 from corpora.records import Mention
 from corpora.services import MAX_ANNOTATORS, MAX_GUIDELINES
-from knowledge.identifiers import kb_label, parse_link
+from knowledge.identifiers import is_wikimedia, kb_label, parse_link
 from knowledge.shelf import index_names
 
 
@@ -82,16 +82,27 @@ class CorrectionForm(forms.Form):
             )
 
     def clean(self) -> dict[str, Any]:
-        mention = Mention(self.start.start, self.start.end, self.cleaned_data.get("type") or None)
-        mention.variants = self.start.variants
-        for kb in self.kbs:
+        changed = [kb for kb in self.kbs if f"link-{kb}" in self.changed_data]
+        # Wikipedias and Wikidata name the same entities, so replacing one makes the others out of date.
+        replaced = any(
+            is_wikimedia(kb) and kb in self.start.links and self.cleaned_data.get(f"link-{kb}")
+            for kb in changed
+        )
+        links = {
+            kb: link
+            for kb, link in self.start.links.items()
+            if kb not in changed and not (replaced and is_wikimedia(kb))
+        }
+        for kb in changed:
             given = self.cleaned_data.get(f"link-{kb}", "")
-            if given == "NIL":
-                mention.links[kb] = None
-            elif given and given == self.start.links.get(kb):
-                mention.links[kb] = given
+            if given in ("NIL", "nil"):
+                links[kb] = None
             elif link := parse_link(given, kb):
-                mention.links[link.kb] = link.id
+                links[link.kb] = link.id
             elif given:
                 self.add_error(f"link-{kb}", f"This cannot be an identifier in {kb_label(kb)}.")
-        return {"mention": mention}
+        return {
+            "mention": Mention(
+                *self.start.span, self.cleaned_data.get("type") or None, links, self.start.variants
+            )
+        }

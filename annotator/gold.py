@@ -10,11 +10,11 @@ from django.db.models import Count, Exists, OuterRef, Q, QuerySet, Subquery
 from annotator.models import Dispute, Edit
 from annotator.voting import Verdict, vote
 from corpora import models
+from corpora.knowledge import reconcilers_for
 from corpora.mentions import mention_values, mentions_by_layer, mentions_insert
 from corpora.models import Corpus, Layer, Text
 from corpora.reading import FINISHED_WORK, GOLD, layers_by_text, text_batches
 from corpora.records import Mention
-from knowledge.identity import entity_keys
 from knowledge.text import Span
 from parallink.accounts.models import User
 from parallink.db import json_text, rows_insert
@@ -26,23 +26,20 @@ VOTE_BATCH = 50
 
 
 class VoteReport(msgspec.Struct):
-    """`imported` counts texts that were left alone because their gold was imported."""
+    """Texts are left alone if their gold was `imported`, or while an annotator has them `reopened`."""
 
     texts: int = 0
     mentions: int = 0
     disputes: int = 0
     decided: int = 0
     imported: int = 0
+    reopened: int = 0
 
 
-def texts_lock(text_ids: Collection[int]) -> None:
-    """Taken before any of the texts' layers is locked."""
-    list(
-        Text.with_staged.select_for_update(no_key=True)
-        .filter(pk__in=text_ids)
-        .order_by("pk")
-        .values_list("pk")
-    )
+def texts_lock(text_ids: Collection[int]) -> dict[int, str]:
+    """Taken before any of the texts' layers is locked. Gives their languages."""
+    texts = Text.with_staged.select_for_update(no_key=True).filter(pk__in=text_ids).order_by("pk")
+    return dict(texts.values_list("pk", "language"))
 
 
 def texts_complete(corpus: Corpus) -> QuerySet[Text]:
@@ -71,28 +68,41 @@ def corpus_vote(*, corpus: Corpus, complete_only: bool = False, progress: Progre
 @transaction.atomic
 def texts_vote(*, corpus: Corpus, text_ids: list[int], report: VoteReport | None = None) -> None:
     report = report or VoteReport()
-    texts_lock(text_ids)
+    languages = texts_lock(text_ids)
     work = layers_by_text(text_ids, FINISHED_WORK)
-    existing = Layer.objects.select_for_update(no_key=True).filter(GOLD, text__in=work)
-    golds = {}
-    for text, gold, imported in existing.values_list("text", "pk", "imported"):
-        golds[text] = gold
-        if imported:
-            del work[text]
-            report.imported += 1
-    new = [text for text in work if text not in golds]
-    rows = [(corpus.pk, text, "gold", "", "open", False) for text in new]
-    columns = ("corpus_id", "text_id", "kind", "name", "state", "imported")
-    golds.update(zip(new, rows_insert(Layer, columns, rows), strict=True))
-    unanimous, key = corpus.vote_rule == Corpus.VoteRule.UNANIMITY, entity_keys()
+    golds = _golds_to_write(corpus, list(work), report)
+    unanimous, reconciler = corpus.vote_rule == Corpus.VoteRule.UNANIMITY, reconcilers_for(corpus)
     verdicts = {
-        golds[text]: vote(list(layers.values()), unanimous=unanimous, key=key)
-        for text, layers in work.items()
+        gold: vote(list(work[text].values()), unanimous=unanimous, reconcile=reconciler(languages[text]))
+        for text, gold in golds.items()
     }
     decided = _disputes_write(corpus, verdicts, report)
     _mentions_write(verdicts, decided, report)
-    _states_update(list(verdicts))
+    states_update(list(verdicts))
     report.texts += len(verdicts)
+
+
+def _golds_to_write(corpus: Corpus, text_ids: list[int], report: VoteReport) -> dict[int, int]:
+    """Each text's gold layer, made if needed, but for the texts whose gold must stay as it is."""
+    existing = Layer.objects.select_for_update(no_key=True).filter(GOLD, text__in=text_ids)
+    found = {
+        text: (gold, imported) for text, gold, imported in existing.values_list("text", "pk", "imported")
+    }
+    # A vote without someone who has only reopened their work would hand the gold to the others.
+    reopened = Layer.objects.filter(text__in=found, state=Layer.State.OPEN, finished_at__isnull=False)
+    waiting = set(reopened.values_list("text", flat=True))
+    golds = {}
+    for text, (gold, imported) in found.items():
+        if imported:
+            report.imported += 1
+        elif text in waiting:
+            report.reopened += 1
+        else:
+            golds[text] = gold
+    new = [text for text in text_ids if text not in found]
+    rows = [(corpus.pk, text, "gold", "", "open", False) for text in new]
+    columns = ("corpus_id", "text_id", "kind", "name", "state", "imported")
+    return golds | dict(zip(new, rows_insert(Layer, columns, rows), strict=True))
 
 
 def _disputes_write(corpus: Corpus, verdicts: dict[int, Verdict], report: VoteReport) -> dict[int, set[Span]]:
@@ -137,7 +147,7 @@ def _mentions_write(verdicts: dict[int, Verdict], decided: dict[int, set[Span]],
     mentions_insert((gold, map(mention_values, mentions)) for gold, mentions in changed.items())
 
 
-def _states_update(gold_ids: list[int]) -> None:
+def states_update(gold_ids: list[int]) -> None:
     disputed = Exists(Dispute.objects.filter(gold=OuterRef("pk"), decision=None))
     golds = Layer.with_staged.filter(pk__in=gold_ids)
     golds.filter(disputed, state=Layer.State.FINISHED).update(state=Layer.State.OPEN)
@@ -156,4 +166,4 @@ def decisions_record(*, gold: Layer, edit: Edit, spans: set[Span], undone: Edit 
             dispute.save(update_fields=["decision"])
         else:
             dispute.delete()
-    _states_update([gold.pk])
+    states_update([gold.pk])

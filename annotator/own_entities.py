@@ -10,8 +10,8 @@ from django.db.models import Q
 
 from corpora.mentions import mentions_by_layer
 from corpora.models import Layer
-from corpora.records import Links, Mention
-from knowledge.identifiers import Link
+from corpora.records import Mention
+from knowledge.identifiers import Link, Links
 from knowledge.names import fold, without_qualifier
 from parallink.accounts.models import User
 

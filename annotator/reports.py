@@ -5,9 +5,9 @@ from django.db.models import Count, Max, Q
 
 from annotator.agreement.measures import Agreement, AgreementCounter
 from corpora.exporting import kb_check
+from corpora.knowledge import reconcilers_for
 from corpora.models import Corpus, Layer, Text
 from corpora.reading import FINISHED_WORK, GOLD, layers_by_text, text_batches
-from knowledge.identity import entity_keys
 from knowledge.shelf import index_find
 from parallink.accounts.models import User
 from parallink.jobs.models import Job
@@ -28,12 +28,18 @@ class LanguageProgress(msgspec.Struct):
 
 def corpus_agreement(corpus: Corpus, kb: str | None = None, progress: Progress = unwatched) -> Agreement:
     kb_check(corpus, kb)
-    counter = AgreementCounter(entity_keys())
+    counter, reconciler = AgreementCounter(), reconcilers_for(corpus)
     for ids in text_batches(corpus.texts.all(), progress):
         layers = layers_by_text(ids, FINISHED_WORK)
         texts = Text.objects.filter(pk__in=layers).values_list("pk", "language", "revision__content")
         for pk, language, content in texts:
-            counter.add(content, layers[pk], [kb] if kb else corpus.knowledge_bases(language), only=bool(kb))
+            counter.add(
+                content,
+                layers[pk],
+                [kb] if kb else corpus.knowledge_bases(language),
+                only=bool(kb),
+                reconcile=reconciler(language),
+            )
     return counter.result()
 
 

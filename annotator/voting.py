@@ -4,8 +4,8 @@ from collections import Counter, defaultdict
 from collections.abc import Hashable, Sequence
 from typing import NamedTuple, TypeVar
 
-from corpora.records import Links, Mention
-from knowledge.identifiers import Keys, entity_key, is_wikimedia
+from corpora.records import Mention
+from knowledge.identifiers import Links, Reconcile, entity_key, is_wikimedia
 from knowledge.text import Span
 
 H = TypeVar("H", bound=Hashable)
@@ -18,7 +18,9 @@ class Verdict(NamedTuple):
     """What is undecided about each span: "span", "type", "link" or "variants"."""
 
 
-def vote(layers: Sequence[Sequence[Mention]], *, unanimous: bool = False, key: Keys = entity_key) -> Verdict:
+def vote(
+    layers: Sequence[Sequence[Mention]], *, unanimous: bool = False, reconcile: Reconcile = list
+) -> Verdict:
     """A span needs more than half of the layers; its type and each link, more than half of its markers.
 
     An agreed span enters the gold with the labels that are agreed, even while others are disputed.
@@ -34,7 +36,7 @@ def vote(layers: Sequence[Sequence[Mention]], *, unanimous: bool = False, key: K
         elif marks.count(marks[0]) == len(marks):
             verdict.gold.append(marks[0].for_gold())
         else:
-            mention, reasons = _labels(marks, _needed(len(marks), unanimous), key)
+            mention, reasons = _labels(marks, _needed(len(marks), unanimous), reconcile)
             verdict.gold.append(mention)
             if reasons:
                 verdict.disputes[span] = reasons
@@ -50,12 +52,12 @@ def _winners(votes: Sequence[H], needed: int) -> list[H]:
     return [value for value in set(votes) if votes.count(value) >= needed]
 
 
-def _labels(marks: list[Mention], needed: int, key: Keys) -> tuple[Mention, list[str]]:
+def _labels(marks: list[Mention], needed: int, reconcile: Reconcile) -> tuple[Mention, list[str]]:
     mention, reasons = Mention(marks[0].start, marks[0].end), []
     if types := [mark.type for mark in marks if mark.type]:
         mention.type = next(iter(_winners(types, needed)), None)
         reasons += ["type"] * (mention.type is None)
-    mention.links, disputed = _links(marks, needed, key)
+    mention.links, disputed = _links(reconcile([mark.links for mark in marks]), needed)
     reasons += ["link"] * disputed
     # Here no override is a vote too: it is one for following the corpus's rule.
     overrides = [None if mark.variants is None else frozenset(mark.variants) for mark in marks]
@@ -69,14 +71,12 @@ def _labels(marks: list[Mention], needed: int, key: Keys) -> tuple[Mention, list
     return mention, reasons
 
 
-def _links(marks: list[Mention], needed: int, key: Keys) -> tuple[Links, bool]:
+def _links(votes: Sequence[Links], needed: int) -> tuple[Links, bool]:
     """Each knowledge base's winner, and whether any is left in dispute."""
     links: Links = {}
-    answers = {
-        kb: [mark.links[kb] for mark in marks if kb in mark.links] for mark in marks for kb in mark.links
-    }
+    answers = {kb: [other[kb] for other in votes if kb in other] for given in votes for kb in given}
     for kb, given in answers.items():
-        entities = [identifier and key(kb, identifier) for identifier in given]
+        entities = [identifier and entity_key(kb, identifier) for identifier in given]
         for winner in _winners(entities, needed):
             spellings = Counter(
                 link for link, entity in zip(given, entities, strict=True) if entity == winner

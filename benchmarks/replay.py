@@ -56,8 +56,8 @@ class Annotator:
         for span in self.saved().keys() - self.gold.keys():
             self.select(span, "remove a wrong repeat")
             self.press("Delete", "remove a wrong repeat")
-        if self.saved() != self.gold:
-            raise SystemExit("The replay did not arrive at the gold.")
+        if differences := self.saved().items() ^ self.gold.items():
+            raise SystemExit(f"The replay of {self.page.url} differs from the gold in {differences}.")
 
     def press(self, key: str, purpose: str) -> None:
         self.actions[purpose] += 1

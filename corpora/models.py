@@ -207,6 +207,7 @@ class Layer(Importable):
     user = models.ForeignKey(User, null=True, on_delete=models.SET_NULL, related_name="layers")
     state = models.CharField(max_length=10, choices=State, default=State.OPEN)
     imported = models.BooleanField(default=False)
+    # Kept when the layer is reopened.
     finished_at = models.DateTimeField(null=True)
 
     objects = VisibleManager["Layer"]()

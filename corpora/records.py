@@ -4,8 +4,8 @@ from typing import Any, Literal
 
 import msgspec
 
-Links = dict[str, str | None]
-"""An identifier per knowledge base. None is NIL; a missing key is not linked yet."""
+from knowledge.identifiers import Links
+
 Alignment = list[dict[str, list[int]]]
 
 

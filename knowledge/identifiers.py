@@ -3,10 +3,12 @@
 import html
 import re
 import unicodedata
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from functools import lru_cache
 from typing import NamedTuple
 from urllib.parse import parse_qs, quote, unquote, urlsplit
+
+import pyoxigraph
 
 WIKIDATA = "wikidata"
 ANY_IRI = "iri"
@@ -29,13 +31,15 @@ _SPACES = re.compile("[ _\u00a0\u1680\u180e\u2000-\u200a\u2028\u2029\u202f\u205f
 _ILLEGAL_IN_TITLE = re.compile(r"[\x00-\x1f\x7f<>\[\]{}|\ufffd]|~~~|%[0-9A-Fa-f]{2}|^\.\.?(/|$)")
 _ESCAPED_BY_DBPEDIA = re.compile(r'[\x00-\x20"#%<>?\[\\\]^`{|}]')
 _ILLEGAL_IN_IRI = re.compile(
-    r'[\x00-\x20"<>\\^`{|}\x7f-\x9f\ue000-\uf8ff\ufdd0-\ufdef\ufff0-\uffff\U000e0000-\U0010ffff]'
+    r'[\x00-\x20"<>\[\]\\^`{|}\x7f-\x9f\ue000-\uf8ff\ufdd0-\ufdef\ufff0-\uffff\U000e0000-\U0010ffff]'
     r"|%(?![0-9A-Fa-f]{2})"
 )
 
 
-Keys = Callable[[str, str], str]
-"""Gives a knowledge base's identifier in the form in which it is compared."""
+Links = dict[str, str | None]
+"""An identifier per knowledge base. None is NIL; a missing key is not linked yet."""
+Reconcile = Callable[[Sequence[Links]], Sequence[Links]]
+"""Takes several people's links for a span, follows redirects, and fills in one another's knowledge bases."""
 
 
 class Link(NamedTuple):
@@ -128,7 +132,16 @@ def entity_key(kb: str, identifier: str) -> str:
 
 def iri_escape(address: str) -> str:
     """Percent-encode only what an IRI may not hold."""
-    return _ILLEGAL_IN_IRI.sub(lambda match: quote(match[0]), address)
+    head, mark, fragment = _ILLEGAL_IN_IRI.sub(lambda match: quote(match[0]), address).partition("#")
+    return head + mark + fragment.replace("#", "%23")
+
+
+def web_iri(address: str) -> str | None:
+    """A web address or URN as a valid IRI, or None if it cannot be made one."""
+    try:
+        return pyoxigraph.NamedNode(iri_escape(address)).value if _IRI.fullmatch(address) else None
+    except ValueError:
+        return None
 
 
 def page_url(kb: str, identifier: str) -> str | None:
@@ -150,10 +163,8 @@ def entity_iri(kb: str, identifier: str) -> str:
         return iri_escape(f"http://dbpedia.org/resource/{name}")
     if kb == WIKIDATA:
         return f"http://www.wikidata.org/entity/{quote(key)}"
-    if not wikipedia_language(kb) and _IRI.fullmatch(identifier):
-        return iri_escape(identifier)
-    if wikipedia_language(kb):
-        return page_url(kb, identifier) or ""
+    if address := page_url(kb, identifier) if wikipedia_language(kb) else web_iri(identifier):
+        return address
     return f"{OWN_NAMESPACE}{quote(kb, safe='')}:{quote(identifier, safe='')}"
 
 

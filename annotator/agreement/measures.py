@@ -9,8 +9,8 @@ from itertools import combinations
 import msgspec
 
 from annotator.agreement.coefficients import ManyRaters, TwoRaters, ratio
-from corpora.records import Links, Mention
-from knowledge.identifiers import Keys, entity_key
+from corpora.records import Mention
+from knowledge.identifiers import Links, Reconcile, entity_key
 from knowledge.text import Span
 
 NO_TEXTS = "no shared texts"
@@ -68,15 +68,20 @@ class _PairCounts:
 
 
 class AgreementCounter:
-    def __init__(self, key: Keys = entity_key) -> None:
-        self.key = key
+    def __init__(self) -> None:
         self.names: set[str] = set()
         self.texts = self.spans_by_any = self.spans_by_all = self.one_entity = 0
         self.pairs: dict[tuple[str, str], _PairCounts] = defaultdict(_PairCounts)
         self.characters, self.linked_by_all, self.linked_by_two = ManyRaters(), ManyRaters(), ManyRaters()
 
     def add(
-        self, text: str, layers: Mapping[str, Sequence[Mention]], kbs: Sequence[str], *, only: bool
+        self,
+        text: str,
+        layers: Mapping[str, Sequence[Mention]],
+        kbs: Sequence[str],
+        *,
+        only: bool,
+        reconcile: Reconcile = list,
     ) -> None:
         """Count one text. Links are compared in `kbs[0]` and, unless `only`, failing that in another."""
         self.names.update(layers)
@@ -92,7 +97,8 @@ class AgreementCounter:
         for marks in by_span.values():
             if len(marks) > 1:
                 self.spans_by_all += len(marks) == len(layers)
-                self._add_links(_entities(marks, kbs, only, self.key), len(layers))
+                links = dict(zip(marks, reconcile(list(marks.values())), strict=True))
+                self._add_links(_entities(links, kbs, only), len(layers))
 
     def _add_recognition(self, text: str, layers: Mapping[str, Sequence[Mention]]) -> None:
         # Sets of characters are the bits of integers.
@@ -164,14 +170,14 @@ def _bits(spans: list[Span], length: int) -> int:
     return int(digits or b"0", 2)
 
 
-def _entities(marks: dict[str, Links], kbs: Sequence[str], only: bool, key: Keys) -> dict[str, Hashable]:
+def _entities(marks: dict[str, Links], kbs: Sequence[str], only: bool) -> dict[str, Hashable]:
     """Each annotator's entity for a span, all in one knowledge base. Every NIL is the same label."""
     kb = kbs[0]
     if not only and sum(kb in links for links in marks.values()) < 2:
         uses = Counter(name for links in marks.values() for name in links)
         kb = max([*kbs, *sorted(uses)], key=uses.__getitem__)
     return {
-        name: None if (identifier := links[kb]) is None else (kb, key(kb, identifier))
+        name: None if (identifier := links[kb]) is None else (kb, entity_key(kb, identifier))
         for name, links in marks.items()
         if kb in links
     }

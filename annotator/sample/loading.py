@@ -16,8 +16,9 @@ from corpora.formats.sources import Source
 from corpora.importing.report import ImportOptions
 from corpora.importing.services import import_run
 from corpora.models import Corpus
-from corpora.records import Document, Links, Mention, Text
+from corpora.records import Document, Mention, Text
 from corpora.services import corpus_create
+from knowledge.identifiers import Links
 from knowledge.languages import wikipedia_of
 from parallink.accounts.models import User
 

@@ -109,5 +109,9 @@ def write(documents: Iterable[Document], writing: Writing) -> Files:
 
 READER = Reader("jsonl", "Parallink JSONL", by_suffix(".jsonl", ".ndjson", ".json"), read)
 WRITER = Writer(
-    "jsonl", "Parallink JSONL", "Everything, in one file that imports again unchanged.", ".jsonl", write
+    "jsonl",
+    "Parallink JSONL",
+    "One file with every link and field, which can be imported again.",
+    ".jsonl",
+    write,
 )

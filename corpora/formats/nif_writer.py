@@ -13,8 +13,8 @@ from urllib.parse import quote
 from corpora.formats import nif_terms as terms
 from corpora.formats.anchors import to_utf16
 from corpora.formats.base import Files, Writer, Writing
-from corpora.records import Document, Links, Mention, Text
-from knowledge.identifiers import WIKIDATA, entity_iri, iri_escape
+from corpora.records import Document, Mention, Text
+from knowledge.identifiers import WIKIDATA, Links, entity_iri, web_iri
 from knowledge.languages import UNKNOWN, iso_639_3
 
 PREFIXES = (
@@ -22,7 +22,6 @@ PREFIXES = (
     f"@prefix xsd: <{terms.XSD}> .\n@prefix parallink: <{terms.OWN_TERMS}> .\n"
 ).encode()
 _KNOWN_TO_GERBIL = ("enwiki", WIKIDATA)
-_WEB_ADDRESS = re.compile(r"https?://[\w.-]+(:\d+)?([/?][^\s#\[\]]*)?(#[^\s#\[\]]*)?")
 _NOT_IN_FILE_NAMES = re.compile(r'[\\/:*?"<>|%]|^\.')
 
 
@@ -75,8 +74,8 @@ def _turtle(document: Document, text: Text, writing: Writing, index: Callable[[i
 def _details(document: Document, text: Text) -> Iterator[str]:
     if text.language != UNKNOWN:
         yield f" ;\n  nif:predLang <{terms.LEXVO}{iso_639_3(text.language)}>"
-    if _WEB_ADDRESS.fullmatch(document.source):
-        yield f" ;\n  nif:sourceUrl <{iri_escape(document.source)}>"
+    if source := web_iri(document.source):
+        yield f" ;\n  nif:sourceUrl <{source}>"
     elif document.source:
         yield f" ;\n  parallink:source {literal(document.source)}"
     if document.domain:

@@ -176,7 +176,8 @@ def _adopt_labels(corpus: Corpus, report: ImportReport) -> None:
         own = wikipedia_of(language)
         usual = max(uses.values(), default=0)
         ranked = sorted(uses, key=lambda kb: (kb != own or uses[kb] * 2 < usual, -uses[kb]))
-        corpus.languages[language] = list(dict.fromkeys([*corpus.languages.get(language, []), *ranked]))
+        before = corpus.knowledge_bases(language) if language in corpus.languages else []
+        corpus.languages[language] = list(dict.fromkeys([*before, *ranked]))
     corpus.save(update_fields=["types", "languages"])
 
 

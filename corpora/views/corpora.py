@@ -76,6 +76,7 @@ def texts(request: HttpRequest, corpus: Corpus) -> HttpResponse:
         {
             "text": shown[pk],
             "gold": next((layer for layer in layers[pk] if layer.is_gold), None),
+            "at_work": sum(not layer.is_gold and layer.state == Layer.State.OPEN for layer in layers[pk]),
             "finished": sum(
                 not layer.is_gold and layer.state == Layer.State.FINISHED for layer in layers[pk]
             ),

@@ -2,10 +2,10 @@
 
 /** The server answered, and said no. */
 export class Refusal extends Error {
-  /** @param {number} status @param {string} message */
-  constructor(status, message) {
+  /** @param {number} status @param {string} message @param {string} [code] */
+  constructor(status, message, code) {
     super(message);
-    this.status = status;
+    Object.assign(this, { status, code });
   }
 }
 
@@ -29,7 +29,7 @@ export async function request(method, path, body) {
   });
   if (response.ok) return response.status === 204 ? null : response.json();
   const answer = await response.json().catch(() => ({}));
-  throw new Refusal(response.status, answer.message ?? `The server answered ${response.status}.`);
+  throw new Refusal(response.status, answer.message ?? `The server answered ${response.status}.`, answer.code);
 }
 
 /** @param {unknown} error @returns {string} */

@@ -217,3 +217,39 @@ def test_a_long_text_is_lit_wherever_it_is_scrolled_to(site, owner, new_page):
     assert page.locator(".mark").count() < 500
     page.evaluate("scrollTo(0, document.body.scrollHeight)")
     expect(page.locator('.mark[data-span="49990-49994"]').first).to_be_in_viewport()
+
+
+def test_edits_wait_for_a_text_that_was_finished_elsewhere(edit, owner):
+    editor = edit("Paris")
+    owner.api("POST", f"layers/{editor.page.url.split('/')[-2]}/finish")
+    mark_bare(editor, "Paris")
+    expect(editor.page.locator("#saving")).to_contain_text("1 change not saved yet: reopen")
+    editor.page.get_by_role("button", name="Reopen").click()
+    assert editor.saved() == [mention(0, 5)]
+
+
+def test_linking_goes_on_without_a_connection(edit):
+    editor = edit("Paris")
+    editor.page.context.set_offline(True)
+    editor.mark("Paris", "LOC", "Q90")
+    editor.page.context.set_offline(False)
+    assert editor.saved() == [mention(0, 5, "LOC", wikidata="Q90")]
+
+
+def test_finishing_an_untouched_text_is_questioned(edit):
+    editor, questions = edit("Paris"), []
+    editor.page.on("dialog", lambda dialog: (questions.append(dialog.message), dialog.dismiss()))
+    editor.press("Control+Enter")
+    mark_bare(editor, "Paris")
+    assert (editor.saved(), questions) == ([mention(0, 5)], ["Nothing is marked. Finish this text anyway?"])
+
+
+def test_a_comment_is_saved_while_it_is_typed(edit):
+    editor = edit("Paris")
+    editor.drag("Paris")
+    editor.press("Control+m")
+    editor.page.keyboard.type("Which ")
+    eventually(editor.saved, 10)
+    editor.page.keyboard.type("one?")
+    editor.page.reload()
+    assert editor.saved() == [mention(0, 5) | {"comment": "Which one?"}]

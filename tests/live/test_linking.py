@@ -153,6 +153,26 @@ def test_a_second_knowledge_base_is_asked_for_in_turn(edit):
     assert editor.saved() == [mention(0, 5, "LOC", **CITY, team=None)]
 
 
+def test_choosing_another_entity_drops_the_old_ones_links(edit):
+    editor = edit("Paris")
+    editor.mark("Paris", "LOC", "Q999")
+    editor.click("Paris")
+    editor.page.locator(".candidate").filter(has_text="mythology").click()
+    assert editor.saved() == [mention(0, 5, "PER", enwiki="Paris (mythology)")]
+
+
+def test_words_that_are_stepped_over_are_not_sent_out(edit, services):
+    editor = edit("Der Patient Ulm", "de", live_lookups=True, contact="lab@example.org")
+    services.requests.clear()
+    for _ in range(3):
+        editor.press("ArrowRight")
+        expect(editor.page.locator("#search-status")).to_contain_text("to look it up online")
+        editor.page.wait_for_timeout(400)
+    editor.press("ArrowDown")
+    expect(editor.page.locator("#search-status")).to_contain_text("Nothing found")
+    assert {request["gpssearch"] for request in services.requests if "gpssearch" in request} == {"Ulm"}
+
+
 def test_a_slow_service_holds_up_neither_marking_nor_saving(edit, services):
     editor = edit("Köln und Bonn", "de", live_lookups=True, contact="lab@example.org")
     services.open.clear()

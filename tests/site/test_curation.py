@@ -50,6 +50,30 @@ def test_a_decision_survives_voting_again(team, layers, chosen):
     assert team.disputes() == []
 
 
+def test_the_gold_waits_while_a_voter_has_reopened_their_work(team, layers):
+    for layer in layers:
+        layer.person.api("POST", f"{layer.url}/reopen")
+    layers[2].finish()
+    assert command("vote", "news", "--json")["reopened"] == 1
+    assert team.gold() == [PARIS]
+    layers[0].finish()
+    layers[1].finish(OSLO)
+    assert team.gold() == [PARIS, OSLO]
+
+
+@pytest.mark.parametrize(
+    ("given", "links"), [("Q7", {"wikidata": "Q7"}), ("Rome", {"enwiki": "Rome"}), ("nil", {"enwiki": None})]
+)
+def test_a_curators_own_answer_replaces_the_prefilled_entity(team, given, links):
+    team.add(
+        document("d", "Paris", annotations={"a": [mention(0, 5, enwiki="Paris", wikidata="Q90")], "b": []})
+    )
+    command("vote", "news")
+    pk = team.disputes()[0]["id"]
+    team.owner.post(f"/c/news/disputes/{pk}/", {f"d{pk}-link-enwiki": given, f"d{pk}-link-wikidata": "Q90"})
+    assert team.gold() == [mention(0, 5, **links)]
+
+
 def test_a_second_curator_is_told_that_it_is_settled(team, layers):
     (dispute,) = team.disputes()
     decide(team, dispute, OSLO)

@@ -120,6 +120,12 @@ def test_a_corpus_adopts_the_types_and_knowledge_bases_of_its_files(team):
     assert ("CITY" in corpus["types"], corpus["knowledge_bases"]) == (True, {"en": ["wikidata"]})
 
 
+def test_a_later_import_does_not_change_the_primary_knowledge_base(team):
+    team.add(document("d0", "Oslo"))
+    team.add(GOOD)
+    assert team.owner.api("GET", CORPUS)["knowledge_bases"] == {"en": ["enwiki", "wikidata"]}
+
+
 def test_a_preview_is_invisible_until_it_is_committed(team):
     url = f"{CORPUS}/imports/{team.upload({'a.jsonl': jsonl(GOOD, BAD)}, preview='true')['id']}"
     assert (team.documents(), team.owner.take()) == ([], None)

@@ -130,6 +130,14 @@ def test_an_old_title_and_its_target_agree_and_a_disambiguation_page_is_refused(
     layer.edit(after=mention(0, 5, enwiki="Posen (disambiguation)"), status=400)
 
 
+def test_an_article_and_its_item_are_one_entity(team, enwiki):
+    work = {"a": [mention(0, 5, enwiki="Paris")], "b": [mention(0, 5, wikidata="Q90")]}
+    team.add(document("d", "Paris", annotations=work))
+    command("vote", "news")
+    assert (team.gold(), team.disputes()) == ([mention(0, 5, **CITY)], [])
+    assert command("agreement", "news", "--json")["linking"]["observed"] == 1
+
+
 def test_correcting_the_gold_teaches_a_curators_own_editor_nothing(team):
     team.add(document("d", "Paris", mentions=[mention(0, 5, enwiki="Answer")]))
     team.gold_layer().edit(mention(0, 5, enwiki="Answer"), mention(0, 5, "LOC", enwiki="Answer"))

@@ -1,5 +1,7 @@
+import pyoxigraph
 import pytest
 from hypothesis import given
+from hypothesis import strategies as st
 
 from corpora.formats.nif_writer import PREFIXES
 from corpora.records import Document, Mention, Text
@@ -49,6 +51,19 @@ def test_titles_are_encoded_once(title, dbpedia, wikipedia):
         f"http://dbpedia.org/resource/{dbpedia}",
         f"https://pl.wikipedia.org/wiki/{wikipedia}",
     ]
+
+
+@given(
+    st.sampled_from(["http://", "https://x.org/", "urn:"]),
+    strategies.texts | st.text("[]#%:@?ü ", max_size=6),
+)
+def test_any_address_gives_turtle_that_a_strict_parser_takes(start, rest):
+    texts = [Text("en", "x", mentions=[Mention(0, 1, links={"iri": start + rest})])]
+    files, _ = write("nif", [Document(id="d", source=start + rest, texts=texts)])
+    assert any(
+        "taIdentRef" in quad.predicate.value
+        for quad in pyoxigraph.parse(files["c.ttl"], pyoxigraph.RdfFormat.TURTLE)
+    )
 
 
 def test_unlinked_nil_and_whole_text_mentions_are_all_written():

@@ -27,3 +27,5 @@ class Command(ReportingCommand):
             self.stdout.write(
                 f"Left alone, since their gold was imported: {counted(result.imported, 'text')}."
             )
+        if result.reopened:
+            self.stdout.write(f"Left until an annotator finishes again: {counted(result.reopened, 'text')}.")

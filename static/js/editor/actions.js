@@ -33,10 +33,10 @@ export class Actions {
     if (JSON.stringify(before) !== JSON.stringify(after)) this.store.edit([{ before, after }]);
   }
 
-  /** @param {Span} span @param {{links: import("./mentions.js").Links, type?: string | null}} choice */
+  /** @param {Span} span @param {{links: import("./mentions.js").Links, type?: string | null, source?: string}} choice */
   link(span, choice) {
     const mention = this.mentionAt(span);
-    const { links } = withLinks(mention, choice.links);
+    const links = withLinks(mention.links ?? {}, choice.links, choice.source === "unchecked");
     const relinked = linkState(mention) !== "unlinked" && !sameEntity(mention.links, links);
     // Taking a suggestion's entity counts as accepting it, however it was reached.
     const offered = this.suggestions.shownAt(span)?.candidate.links;

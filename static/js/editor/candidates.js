@@ -16,9 +16,10 @@ const LIVE_AFTER = 250;
 const pause = (milliseconds) => new Promise((resume) => setTimeout(resume, milliseconds));
 
 class Search {
-  /** @param {CandidateList} list @param {{q: string, typed: boolean, kb?: string}} query */
-  constructor(list, query) {
-    Object.assign(this, { list, query, problems: [], waiting: true, wanted: false });
+  /** @param {CandidateList} list @param {{q: string, typed: boolean, kb?: string}} query @param {boolean} held */
+  constructor(list, query, held) {
+    Object.assign(this, { list, query, held, problems: [], waiting: true, wanted: false });
+    this.released = new Promise((resume) => (this.resume = resume));
     /** @type {Candidate[]} */
     this.items = [];
     this.local = this.#local();
@@ -30,8 +31,8 @@ class Search {
     try {
       return await request("GET", `${this.list.store.url}/candidates?${new URLSearchParams({ ...this.query, live })}`);
     } catch {
-      const problems = ["The server cannot be reached, so only this text’s own links are offered."];
-      return { results: this.list.offline(this.query.q), more: false, problems };
+      const problems = ["The server cannot be reached, so only this text’s links and what you type are offered."];
+      return { results: this.list.offline(this.query), more: false, problems };
     }
   }
 
@@ -45,7 +46,7 @@ class Search {
 
   async #live() {
     if (!this.waiting) return;
-    if (!this.wanted) await pause(LIVE_AFTER);
+    await (this.held ? this.released : Promise.race([this.released, pause(LIVE_AFTER)]));
     if (this.list.search !== this && !this.wanted) return;
     const { results, problems } = await this.#ask(true);
     for (const result of results) {
@@ -57,9 +58,15 @@ class Search {
     this.list.render(this);
   }
 
+  /** Stepping over words must not send the text out word by word, so such a search is held until it is wanted. */
+  want() {
+    Object.assign(this, { held: false, wanted: true });
+    this.resume();
+  }
+
   /** A key pressed before the results have arrived waits for them. @param {number} index @returns {Promise<Candidate | undefined>} */
   async take(index) {
-    this.wanted = true;
+    this.want();
     await this.local;
     if (!this.items.length) await this.complete;
     return this.items[index];
@@ -70,20 +77,21 @@ export class CandidateList {
   /**
    * @param {import("./store.js").Store} store
    * @param {import("./offsets.js").Offsets} offsets
+   * @param {string} primary  the text's first knowledge base
    * @param {(index: number) => void} onClick
    * @param {() => void} onRender
    */
-  constructor(store, offsets, onClick, onRender) {
-    Object.assign(this, { store, offsets, onClick, onRender, root: byId("candidates"), current: -1 });
+  constructor(store, offsets, primary, onClick, onRender) {
+    Object.assign(this, { store, offsets, primary, onClick, onRender, root: byId("candidates"), current: -1 });
     /** @type {Search | null} */
     this.search = null;
   }
 
-  /** Enter takes the first result only of what was typed. @param {string} q @param {boolean} typed @param {string} [kb] */
-  find(q, typed, kb) {
+  /** Enter takes the first result only of what was typed. @param {string} q @param {boolean} typed @param {string} [kb] @param {boolean} [held] */
+  find(q, typed, kb, held = false) {
     this.current = typed ? 0 : -1;
     this.root.ariaBusy = "true";
-    this.search = new Search(this, { q: q.slice(0, 400).toWellFormed(), typed, ...(kb && { kb }) });
+    this.search = new Search(this, { q: q.slice(0, 400).toWellFormed(), typed, ...(kb && { kb }) }, held);
   }
 
   clear() {
@@ -94,13 +102,14 @@ export class CandidateList {
 
   /** @param {number} step */
   move(step) {
+    this.search.want();
     this.current = Math.max(0, Math.min(this.search.items.length - 1, this.current + step));
     this.render(this.search);
     this.root.children[this.current]?.scrollIntoView({ block: "nearest" });
   }
 
-  /** @param {string} query @returns {Candidate[]} */
-  offline(query) {
+  /** @param {{q: string, typed: boolean, kb?: string}} query @returns {Candidate[]} */
+  offline({ q: query, typed, kb }) {
     const holds = (name) => name.toLowerCase().includes(query.toLowerCase());
     const found = new Map();
     for (const mention of this.store.mentions) {
@@ -109,7 +118,9 @@ export class CandidateList {
         found.set(label, { source: "document", label, links: mention.links, type: mention.type });
       }
     }
-    return [...found.values()];
+    const links = /^Q\d+$/.test(query) ? { wikidata: query } : { [kb ?? this.primary]: query };
+    const asTyped = typed && !query.includes("://") && !found.has(query);
+    return [...found.values(), ...(asTyped ? [{ source: "unchecked", label: query, links }] : [])];
   }
 
   /** @param {Search} search */
@@ -118,7 +129,8 @@ export class CandidateList {
     this.root.replaceChildren(...search.items.map((candidate, index) => this.#row(candidate, index)));
     this.root.ariaBusy = String(search.waiting);
     const nothing = !search.items.length && "Nothing found. Try another name, paste an address, or choose NIL.";
-    const status = search.problems.join(" ") || (search.waiting ? "Asking online…" : nothing);
+    const asking = search.held ? "Press ↓ to look it up online." : "Asking online…";
+    const status = search.problems.join(" ") || (search.waiting ? asking : nothing);
     const className = `small ${search.problems.length ? "notice warning" : "muted"}`;
     Object.assign(byId("search-status"), { textContent: status || "", hidden: !status, className });
     this.onRender();

@@ -4,6 +4,7 @@ import { byId, counted } from "../dom.js";
 import { explain } from "../http.js";
 import { Actions } from "./actions.js";
 import { bindKeys } from "./keys.js";
+import { linkState } from "./mentions.js";
 import { Navigator } from "./navigator.js";
 import { OfferBar } from "./offer-bar.js";
 import { Picker } from "./picker.js";
@@ -12,6 +13,13 @@ import { Sidebar } from "./sidebar.js";
 import { Store } from "./store.js";
 import { Suggestions } from "./suggestions.js";
 import { Words } from "./words.js";
+
+const OBSTACLES = {
+  offline: "trying again",
+  "signed-out": "sign in again in another tab",
+  closed: "this text is closed to you for now",
+  finished: "reopen the text to save them",
+};
 
 export class Editor {
   /**
@@ -50,7 +58,7 @@ export class Editor {
     byId("undo").onclick = () => store.reverse("undo");
     byId("redo").onclick = () => store.reverse("redo");
     byId("finish").onclick = () => this.finish();
-    byId("reopen").onclick = () => store.conclude("reopen").then(() => store.refresh(), (error) => this.warn(explain(error)));
+    byId("reopen").onclick = () => store.reopen().catch((error) => this.warn(explain(error)));
     byId("alert-close").onclick = () => (byId("alert").hidden = true);
     // A clicked button would keep the focus, and take the next Enter or Space for itself.
     byId("editing").addEventListener("click", (event) => event.detail && document.activeElement.blur());
@@ -94,11 +102,9 @@ export class Editor {
 
   #showSaving() {
     const { queue, obstacle } = this.store.outbox;
-    const waiting = `${counted(queue.length, "change")} not saved yet`;
-    const [state, words] = !queue.length ? ["saved", "All saved"]
-      : obstacle === "offline" ? ["waiting", `${waiting}: trying again`]
-      : obstacle === "signed-out" ? ["waiting", `${waiting}: sign in again in another tab`]
-      : ["saving", "Saving…"];
+    const waiting = ["waiting", `${counted(queue.length, "change")} not saved yet: ${OBSTACLES[obstacle]}`];
+    const [state, words] = !queue.length ? ["saved", "All saved"] : obstacle ? waiting : ["saving", "Saving…"];
+    byId("saving").hidden = !this.store.editable && !queue.length;
     byId("saving").dataset.state = state;
     byId("saving").textContent = words;
   }
@@ -123,13 +129,23 @@ export class Editor {
     byId("alert").hidden = false;
   }
 
+  /** Why finishing now may be a slip. A text with no links at all is taken as meant. @returns {string | false} */
+  #doubt() {
+    const { mentions } = this.store;
+    const unlinked = mentions.filter((mention) => linkState(mention) === "unlinked").length;
+    if (!mentions.length) return "Nothing is marked.";
+    return unlinked > 0 && unlinked < mentions.length && `Not linked yet: ${counted(unlinked, "mention")}.`;
+  }
+
   async finish() {
     const button = byId("finish");
     if (button.hidden || button.disabled) return;
-    button.disabled = true;
     this.picker.close();
+    const doubt = this.#doubt();
+    if (doubt && !confirm(`${doubt} Finish this text anyway?`)) return;
+    button.disabled = true;
     try {
-      if (await this.store.conclude("finish")) return byId("next").submit();
+      if (await this.store.finish()) return byId("next").submit();
     } catch (error) {
       this.warn(explain(error));
     }

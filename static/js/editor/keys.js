@@ -30,7 +30,7 @@ export function bindKeys(editor) {
     ["/", "Search for a name that starts with a digit", (e) => choosing(e) && e.key === "/", () => picker.takeLiterally()],
     ["↑ ↓", "Move through the links", (e) => picking() && ["ArrowUp", "ArrowDown"].includes(e.key),
       (e) => picker.candidates.move(e.key === "ArrowUp" ? -1 : 1)],
-    ["Ctrl + Enter", "Finish and take the next text", (e) => command(e) && e.key === "Enter", () => editor.finish()],
+    ["Ctrl + Enter", "Finish and take the next text", (e) => command(e) && e.key === "Enter", (e) => e.repeat || editor.finish()],
     ["Enter", "Accept the suggestion or the highlighted link", (e) => e.key === "Enter" && offControls(e),
       (e) => e.repeat || (picker.span ? picker.confirm() : navigator.decide("accept"))],
     ["Delete", "Dismiss the suggestion, or remove the mention", (e) => deleting(e) && (picker.span ? picking() && !picker.typing : suggestions.current),

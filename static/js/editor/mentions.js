@@ -38,17 +38,21 @@ export function sameEntity(one, other) {
 }
 
 /**
- * Add links to a mention. Wikipedias and Wikidata name the same entities, so correcting
- * one of them drops the others, which would still point at the old entity.
- * @param {Mention} mention
+ * A mention's links after a choice. Wikipedias and Wikidata name the same entities, so choosing another
+ * entity there drops the links that would still point at the old one.
+ * @param {Links} old
  * @param {Links} chosen
- * @returns {Mention}
+ * @param {boolean} adding  whether it was given as one more link for the same entity
+ * @returns {Links}
  */
-export function withLinks(mention, chosen) {
-  const old = mention.links ?? {};
-  const corrects = Object.keys(chosen).some((kb) => isWikimedia(kb) && kb in old && old[kb] !== chosen[kb]);
-  const kept = Object.entries(old).filter(([kb]) => !corrects || kb in chosen || !isWikimedia(kb));
-  return { ...mention, links: { ...Object.fromEntries(kept), ...chosen } };
+export function withLinks(old, chosen, adding) {
+  const only = (links, keep) => Object.fromEntries(Object.entries(links).filter(([kb]) => keep(kb)));
+  const [was, now] = [old, chosen].map((links) => only(links, isWikimedia));
+  const apart = Object.keys(now).every((kb) => !(kb in was));
+  if (![was, now].every((links) => Object.keys(links).length) || sameEntity(was, now) || (adding && apart)) return { ...old, ...chosen };
+  // An entity can be NIL there and still be in a knowledge base of another kind.
+  const otherEntity = [was, now].every((links) => Object.values(links).some(Boolean));
+  return { ...chosen, ...only(old, (kb) => !otherEntity && !isWikimedia(kb) && !(kb in chosen)) };
 }
 
 /**

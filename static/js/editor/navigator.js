@@ -31,7 +31,7 @@ export class Navigator {
     const { picker, view, words } = this.editor;
     const from = picker.span ?? (this.place && this.#inView(this.place) ? this.place : null);
     const span = from ? words.beside(direction > 0 ? from.end : from.start, direction) : words.beside(view.offsetAtHeight(TOP_BAR), 1);
-    if (span) picker.open(words.snap(span));
+    if (span) picker.open(words.snap(span), true);
   }
 
   /** Go to the next mention or suggestion. @param {1 | -1} direction */
@@ -43,7 +43,7 @@ export class Navigator {
     const before = here >= 0 ? here : stops.filter((span) => from && span.start < from.start).length - (direction > 0);
     const span = stops.at((before + direction) % stops.length);
     if (!span) return;
-    if (store.at(span)) return picker.open(span);
+    if (store.at(span)) return picker.open(span, true);
     suggestions.position = span.start;
     picker.close();
     this.#reveal(span);

@@ -6,6 +6,7 @@
 import { Refusal, request } from "../http.js";
 
 /** @typedef {{key: string, body: object, applied: import("./mentions.js").Change[]}} Edit */
+/** @typedef {"offline" | "signed-out" | "closed" | "finished"} Obstacle  something that may pass, so edits wait for it */
 
 const LONGEST_PAUSE = 5000;
 
@@ -17,7 +18,7 @@ export class Outbox {
    */
   constructor(url, shelf, listeners) {
     Object.assign(this, { url, shelf, listeners });
-    /** @type {"offline" | "signed-out" | null} */
+    /** @type {Obstacle | null} */
     this.obstacle = null;
     /** @type {(Edit & {at: number})[]} starts with what a closed tab left unsent */
     this.queue = [];
@@ -63,13 +64,15 @@ export class Outbox {
     this.sending = null;
   }
 
-  /** @param {Edit} edit @returns {Promise<"offline" | "signed-out" | null>} */
+  /** @param {Edit} edit @returns {Promise<Obstacle | null>} */
   async #send(edit) {
     try {
       await request("POST", this.url, edit.body);
     } catch (error) {
       if (!(error instanceof Refusal) || error.status >= 500 || [408, 429].includes(error.status)) return "offline";
       if (error.status === 401) return "signed-out";
+      if ([403, 404].includes(error.status)) return "closed";
+      if (error.code === "finished") return "finished";
       this.listeners.onRefused(edit, error.message);
     }
     return null;

@@ -7,6 +7,8 @@ import { coloured, isWikimedia, linkState, spanKey } from "./mentions.js";
 /** @typedef {import("./mentions.js").Mention} Mention */
 /** @typedef {import("./mentions.js").Span} Span */
 
+const COMMENT_RESTS = 700;
+
 export class Picker {
   /** @param {import("./editor.js").Editor} editor */
   constructor(editor) {
@@ -14,10 +16,14 @@ export class Picker {
     Object.assign(this, { editor, store, view, actions, corpus, root: byId("picker"), search: byId("search") });
     /** @type {Span | null} A selection becomes a mention only with its first choice. */
     this.span = null;
-    this.candidates = new CandidateList(store, view.offsets, (index) => this.choose(index), () => this.#reveal());
+    this.candidates = new CandidateList(store, view.offsets, corpus.knowledgeBases[0], (index) => this.choose(index), () => this.#reveal());
     this.search.addEventListener("input", (event) => event.isComposing || this.#typed());
     this.search.addEventListener("compositionend", () => this.#typed());
-    byId("comment").addEventListener("change", () => this.#saveComment());
+    byId("comment").addEventListener("input", () => {
+      clearTimeout(this.commenting);
+      this.commenting = setTimeout(() => this.#saveComment(), COMMENT_RESTS);
+    });
+    addEventListener("pagehide", () => this.#saveComment());
     byId("nil").onclick = () => this.nil();
     byId("repeats").onclick = () => this.linkRepeats();
     byId("unsure").onclick = () => this.toggleUnsure();
@@ -35,8 +41,8 @@ export class Picker {
     return this.actions.mentionAt(this.span);
   }
 
-  /** @param {Span} span */
-  open({ start, end }) {
+  /** @param {Span} span @param {boolean} [passing] true for a word that is only being stepped over */
+  open({ start, end }, passing) {
     this.#saveComment();
     this.span = this.editor.navigator.place = { start, end };
     this.typing = this.literal = false;
@@ -49,7 +55,7 @@ export class Picker {
     this.render();
     this.#focus();
     this.#reveal();
-    if (this.store.editable) this.#find();
+    if (this.store.editable) this.#find(passing);
     this.editor.paint();
   }
 
@@ -85,9 +91,11 @@ export class Picker {
     if (this.span) this.#find();
   }
 
-  #find() {
+  /** @param {boolean} [held] */
+  #find(held) {
     const query = this.search.value.trim();
-    this.candidates.find(query || this.view.offsets.words(this.span), Boolean(query), this.#missingKb());
+    this.candidates.find(query || this.view.offsets.words(this.span), Boolean(query), this.#missingKb(), held);
+    this.root.classList.toggle("typing", Boolean(query) || this.literal);
   }
 
   /** A knowledge base that a linked mention still needs its own choice for. @returns {string | undefined} */
@@ -118,9 +126,10 @@ export class Picker {
     if (candidate && this.store.editable) this.#link(span, candidate);
   }
 
-  /** @param {string} [kb] */
-  nil(kb = this.#missingKb() ?? this.corpus.knowledgeBases[0]) {
-    this.#link(this.span, { links: { [kb]: null } });
+  /** @param {string} [kb] to say it of this knowledge base alone */
+  nil(kb) {
+    const links = { [kb ?? this.#missingKb() ?? this.corpus.knowledgeBases[0]]: null };
+    this.#link(this.span, { links, source: kb && "unchecked" });
   }
 
   /** @param {Span} span @param {{links: object, type?: string}} choice */
@@ -129,9 +138,8 @@ export class Picker {
     if (!this.span || spanKey(span) !== spanKey(this.span)) return;
     this.typing = this.literal = false;
     this.search.value = "";
-    this.candidates.current = -1;
-    if (this.#missingKb()) this.#find();
     this.#goOn();
+    if (this.span) this.#find();
   }
 
   linkRepeats() {
@@ -162,7 +170,9 @@ export class Picker {
 
   #saveComment() {
     const comment = byId("comment").value.trim().toWellFormed() || undefined;
-    if (this.span && this.store.editable && this.commentWas !== comment) this.actions.set(this.span, { comment });
+    if (!this.span || !this.store.editable || this.commentWas === comment) return;
+    this.commentWas = comment;
+    this.actions.set(this.span, { comment });
   }
 
   remove() {

@@ -17,6 +17,10 @@ export class Store extends EventTarget {
     const shelf = `${JSON.stringify([user, layer.corpus, layer.text.document, layer.id])} `;
     this.outbox = new Outbox(`${this.url}/edits`, shelf, {
       onChange: () => {
+        if (this.outbox.obstacle === "finished" && this.layer.state === "open") {
+          this.layer.state = "finished";
+          this.dispatchEvent(new Event("change"));
+        }
         this.dispatchEvent(new Event("saving"));
         if (this.outdated) this.refresh();
       },
@@ -134,12 +138,18 @@ export class Store extends EventTarget {
     this.dispatchEvent(new Event("change"));
   }
 
-  /** Save everything, then finish or reopen. @param {"finish" | "reopen"} step @returns {Promise<boolean>} */
-  async conclude(step) {
+  /** Save everything first. @returns {Promise<boolean>} false if an edit was refused meanwhile */
+  async finish() {
     const refusals = this.refusals;
     await this.outbox.flush();
     if (this.refusals !== refusals) return false;
-    await request("POST", `${this.url}/${step}`);
+    await request("POST", `${this.url}/finish`);
     return true;
+  }
+
+  async reopen() {
+    await request("POST", `${this.url}/reopen`);
+    await this.outbox.flush();
+    await this.refresh();
   }
 }
