@@ -109,16 +109,14 @@ class _Finder:
             yield from self._own("document", [] if self.asked.typed else in_document[:LIMIT])
 
     def _found(self) -> list[Entity]:
-        """The entity with exactly this title is never crowded out by better-known namesakes."""
-        found = self.catalogue.search(self.query, self.kbs, LIMIT)
-        titles = [link for kb in self.kbs if (link := parse_link(self.query, kb))]
+        """Whoever types a whole title means that entity, however well known its namesakes are."""
+        titles = [link for kb in self.kbs if self.asked.typed and (link := parse_link(self.query, kb))]
         exact = [
             entity
             for entity in self.catalogue.lookup(titles, ask=False).values()
             if not entity.disambiguation
         ]
-        place = 0 if self.asked.typed else MOST_OWN - 1
-        return [*found[:place], *exact, *found[place:]]
+        return exact + self.catalogue.search(self.query, self.kbs, LIMIT)
 
     def _relevant(self, entities: list[OwnEntity]) -> list[OwnEntity]:
         return [own for own in entities if not self.asked.kb or own.links.get(self.asked.kb)]

@@ -15,8 +15,8 @@ from playwright.sync_api import Page, expect
 from benchmarks.common import cleek, table
 from benchmarks.editor_site import knowledge_base, site_with
 from corpora.records import Text
+from knowledge.text import trim
 from knowledge.words import word_bounds
-from tests.live.helpers import Editor
 from tests.support import document
 
 Span = tuple[int, int]
@@ -32,16 +32,25 @@ _ENDS = """([start, end]) => {
   return new Promise((done) => requestAnimationFrame(() => done([box(start), box(end - 1)])));
 }"""
 
+# The layer on the server, once saving and suggestions have caught up.
+_SAVED = """async () => {
+  const settled = () => document.querySelector('#saving[data-state="saved"]') && text.ariaBusy === "false";
+  while (!settled()) await new Promise((resume) => setTimeout(resume, 5));
+  return (await (await fetch(`/api${location.pathname.slice(0, -1)}`)).json()).mentions;
+}"""
+
 
 class Annotator:
     def __init__(self, page: Page, text: Text, actions: Counter[str]) -> None:
-        self.page, self.editor, self.text, self.actions = page, Editor(page), text, actions
-        self.gold = {mention.span: mention.links["zhwiki"] for mention in text.mentions or ()}
+        self.page, self.text, self.actions = page, text, actions
+        # A few of CLEEK's spans end in a space, which the editor leaves out.
+        self.gold = {
+            trim(text.text, *mention.span): mention.links["zhwiki"] for mention in text.mentions or ()
+        }
+        page.wait_for_selector("#text[data-snaps]")
 
     def saved(self) -> dict[Span, str | None]:
-        mentions = self.editor.saved()
-        self.page.wait_for_selector('#text[aria-busy="false"]')
-        return {(m["start"], m["end"]): m["links"]["zhwiki"] for m in mentions}
+        return {(m["start"], m["end"]): m["links"]["zhwiki"] for m in self.page.evaluate(_SAVED)}
 
     def annotate(self) -> None:
         for span, title in self.gold.items():
@@ -101,10 +110,10 @@ class Annotator:
             self.page.keyboard.insert_text(title)
             self.page.locator(".candidate").nth(self.offered().index(title)).click()
             self.actions["choose"] += 1
-        self.page.wait_for_selector("#picker", state="hidden")
+        self.page.wait_for_function("() => picker.hidden")
 
     def offered(self) -> list[str]:
-        self.page.wait_for_selector('#candidates[aria-busy="false"]', state="attached")
+        self.page.wait_for_function('() => candidates.ariaBusy === "false"')
         return self.page.locator(".candidate bdi").all_inner_texts()
 
 

@@ -11,8 +11,7 @@ import msgspec
 from django.conf import settings
 
 from knowledge.entities import Entity, Source, Unavailable
-from knowledge.identifiers import ANY_IRI, WIKIDATA, Link, is_wikimedia
-from knowledge.index.reader import Index
+from knowledge.identifiers import WIKIDATA, Link, is_wikimedia
 from knowledge.languages import wikipedia_of
 from knowledge.live import live_source
 from knowledge.live.base import LiveSource
@@ -81,7 +80,7 @@ class Catalogue:
     def lookup(self, links: Collection[Link], *, ask: bool = True) -> dict[Link, Entity]:
         found: dict[Link, Entity] = {}
         for index in self.indexes.values():
-            for link, entity in self._look_in(index, links).items():
+            for link, entity in index.lookup(links, language=self.language).items():
                 if link not in found or link.kb == index.name:
                     found[link] = entity
         return found | self._look_live([link for link in links if link not in found], ask=ask)
@@ -109,7 +108,7 @@ class Catalogue:
 
     def _items(self, links: list[Link], *, ask: bool) -> dict[Link, Entity]:
         index = self.indexes.get(WIKIDATA)
-        found = self._look_in(index, links) if index else {}
+        found = index.lookup(links, language=self.language) if index else {}
         return found | self._look_live(
             [link for link in links if link not in found and link.kb == WIKIDATA], ask=ask
         )
@@ -121,11 +120,6 @@ class Catalogue:
             fetched = self._try(fetch) if self._online and ask else None
             found |= source.remembered(links, language=self.language) if fetched is None else fetched
         return found
-
-    def _look_in(self, index: Index, links: Collection[Link]) -> dict[Link, Entity]:
-        # A team's own list may use web addresses as its ids.
-        asked = {Link(index.name, link.id) if link.kb == ANY_IRI else link: link for link in links}
-        return {asked[link]: entity for link, entity in index.lookup(asked, language=self.language).items()}
 
     def _live(self, kb: str) -> LiveSource | None:
         return live_source(kb, self.contact) if self.contact else None

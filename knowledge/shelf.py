@@ -21,24 +21,27 @@ def index_path(name: str) -> Path:
 
 
 def index_find(name: str) -> Index | None:
-    """A rebuilt index is picked up at once, since it is a new file."""
+    """An index that cannot be used counts as absent, so that annotating goes on."""
     try:
-        path = index_path(name)
-        status = path.stat()
+        return _current(name)
     except (Refused, FileNotFoundError):
         return None
-    return _opened(path, status.st_ino, status.st_mtime_ns)
 
 
 def index_named(name: str) -> Index:
-    if index := index_find(name):
-        return index
-    known = (
-        f"These exist: {', '.join(index_names())}."
-        if index_names()
-        else "Make one with `parallink kb build`."
-    )
-    raise Refused("no_such_kb", f"There is no local knowledge base {name!r}. {known}")
+    try:
+        return _current(name)
+    except FileNotFoundError:
+        names = ", ".join(index_names())
+        hint = f"These exist: {names}." if names else "Make one with `parallink kb build`."
+        raise Refused("no_such_kb", f"There is no local knowledge base {name!r}. {hint}") from None
+
+
+def _current(name: str) -> Index:
+    """A rebuilt index is picked up at once, since it is a new file."""
+    path = index_path(name)
+    status = path.stat()
+    return _opened(path, status.st_ino, status.st_mtime_ns)
 
 
 def index_names() -> list[str]:
