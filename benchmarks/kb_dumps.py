@@ -21,6 +21,7 @@ from knowledge.dumps import files, pages, wikitext
 from knowledge.dumps.wiki import Wiki
 
 ROUNDS = 3
+COPIES = 5
 GENERATED_PAGES = 20_000
 # The least that an anchor dictionary needs: no prose, no titles resolved, and nothing written.
 PLAIN_PASS = """
@@ -71,22 +72,39 @@ def agreement(path: Path, language: str) -> tuple[int, int, int]:
     return both, only_ours, only_theirs
 
 
-def row(path: Path, name: str, folder: Path) -> list[object]:
-    both, ours, theirs = agreement(path, name.removesuffix("wiki"))
-    share = f"{both / (both + ours + theirs):.2%}" if both else "no links"
+def repeated(path: Path, to: Path) -> Path:
+    """Real markup at a size where start-up matters less. The copies add pages, but few new names."""
+    head, start, rest = bz2.decompress(path.read_bytes()).partition(b"<page>")
+    body = start + rest.rpartition(b"</mediawiki>")[0]
+    copies = (body.replace(b"</title>", b" %d</title>" % n) for n in range(1, COPIES))
+    to.write_bytes(b"".join(map(bz2.compress, [head, body, *copies, b"</mediawiki>"])))
+    return to
+
+
+def links_row(path: Path) -> list[object]:
+    both, ours, theirs = agreement(path, path.name.partition("wiki")[0])
+    return [path.name, both, ours, theirs, f"{both / (both + ours + theirs):.2%}" if both else "no links"]
+
+
+def speed_row(path: Path, folder: Path) -> list[object]:
+    name = path.name.partition("-")[0]
     commands = [build_command(name, [path], folder / "index"), [sys.executable, "-c", PLAIN_PASS, path]]
     rounds = [[timed(command, folder).seconds for command in commands] for _ in range(ROUNDS)]
     build, plain = map(min, zip(*rounds, strict=True))
-    return [path.name, both, ours, theirs, share, f"{build:.2f}", f"{plain:.2f}", f"{plain / build:.1f}x"]
+    return [path.name, f"{build:.2f}", f"{plain:.2f}", f"{plain / build:.1f}x"]
 
 
-def rows(folder: Path) -> Iterator[list[object]]:
-    for path in sorted((SHARED / "data/wiki-dumps").glob("*.xml.*")):
-        yield row(path, path.name.partition("-")[0], folder)
-    yield row(dump_write(folder, GENERATED_PAGES)[0], "enwiki", folder)
+def main(folder: Path) -> None:
+    real = sorted((SHARED / "data/wiki-dumps").glob("*.xml.*"))
+    table(["dump", "both", "only ours", "only theirs", "agreement"], map(links_row, real))
+    excerpts = [path for path in real if "excerpt" in path.name]
+    larger = [
+        repeated(excerpts[0], folder / f"enwiki-excerpt-x{COPIES}.xml.bz2"),
+        dump_write(folder, GENERATED_PAGES)[0].rename(folder / "enwiki-generated.xml.bz2"),
+    ]
+    table(["dump", "build s", "plain s", "faster"], (speed_row(path, folder) for path in excerpts + larger))
 
 
 if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as scratch:
-        headings = ["dump", "both", "only ours", "only theirs", "agreement", "build s", "plain s", "faster"]
-        table(headings, rows(Path(scratch)))
+        main(Path(scratch))

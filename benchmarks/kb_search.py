@@ -20,6 +20,7 @@ from benchmarks.common import table
 from benchmarks.kb_generated import chinese_text, records, titles
 from knowledge.index.reader import Index
 from knowledge.index.writer import index_write
+from knowledge.words import word_bounds
 
 QUERIES = 1000
 LIMIT = 10
@@ -65,8 +66,10 @@ def measure(path: Path, asked: dict[str, list[tuple[str, str | None]]], text: st
     print(f"Private memory after searching: {private_mb()} MB")
     index.spot(text[:100], language="zh")
     began = time.perf_counter()
+    word_bounds(text, "zh")
+    cutting = since(began)
     spots = index.spot(text, language="zh")
-    print(f"{len(spots):,} spots in {len(text):,} Chinese characters: {since(began):.0f} ms")
+    print(f"{len(spots):,} spots in {len(text):,} characters: {since(began):.0f} ms, {cutting:.0f} for words")
     print(f"Private memory with jieba loaded: {private_mb()} MB", flush=True)
 
 

@@ -79,15 +79,20 @@ class Index:
             if named or reference.kb == ANY_IRI:
                 return
             query = reference.id
+        yield from self._named(query, limit)
+        if not reference or wikipedia_language(reference.kb):
+            yield from search.approximate(self._file, query[: 2 * LONGEST_NAME], limit)
+
+    def _named(self, query: str, limit: int) -> Iterator[int]:
+        """The dictionary's entities, with room for the one whose id the query is."""
         titled = _number(self._file, query)
-        for n in search.exact(self._file, query[: 2 * LONGEST_NAME], limit):
+        is_described = self._kind(titled) == Kind.DESCRIBED
+        for place, n in enumerate(_distinct(search.exact(self._file, query[: 2 * LONGEST_NAME], limit)), 1):
             # An excerpt has few links to its own pages, so its counts must not bury them.
-            if titled and self._kind(n) == Kind.OUTSIDE and self._kind(titled) == Kind.DESCRIBED:
+            if titled and is_described and (place == max(limit, 2) or self._kind(n) == Kind.OUTSIDE):
                 yield titled
             yield n
         yield from self._choosable(titled, limit)
-        if not reference or wikipedia_language(reference.kb):
-            yield from search.approximate(self._file, query[: 2 * LONGEST_NAME], limit)
 
     def _kind(self, n: int | None) -> int | None:
         return self._file.value("SELECT kind FROM fame WHERE n = ?", n)

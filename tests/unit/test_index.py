@@ -117,6 +117,12 @@ def test_a_short_prefix_finds_the_best_known_of_thousands(tmp_path):
     assert found(written(tmp_path, records), "sa", 2) == ["Saint 2999", "Saint 2998"]
 
 
+def test_an_exact_id_is_never_crowded_out(tmp_path):
+    records = [EntityRecord("Ann"), *(EntityRecord(f"Ann {n}", names={"Ann": n}) for n in range(5, 9))]
+
+    assert found(written(tmp_path, records), "Ann", 3) == ["Ann 8", "Ann 7", "Ann"]
+
+
 def test_lookup_by_id_and_by_same_as(index):
     links = [Link("ours", "Q90"), Link("enwiki", "paris"), Link("dewiki", "Paris"), Link("ours", "q90")]
     paris = Entity("ours", "Q90", "Paris", "capital", "LOC", {"enwiki": "Paris"})
