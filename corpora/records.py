@@ -6,7 +6,10 @@ import msgspec
 
 from knowledge.identifiers import Links
 
-Alignment = list[dict[str, list[int]]]
+Group = dict[str, list[int]]
+"""Sentences that translate each other: their numbers in each language."""
+Alignment = list[Group]
+Variant = Literal["strict", "relaxed"]
 
 
 class Record(msgspec.Struct, omit_defaults=True, forbid_unknown_fields=True, gc=False):
@@ -20,7 +23,7 @@ class Mention(Record):
     end: int
     type: str | None = None
     links: Links = {}
-    variants: list[Literal["strict", "relaxed"]] | None = None
+    variants: list[Variant] | None = None
     alternatives: list[Links] | None = None
     tags: list[str] | None = None
     confidence: float | None = None
@@ -28,6 +31,10 @@ class Mention(Record):
     suggested: bool | None = None
     unsure: bool | None = None
     comment: str | None = None
+    # Projected from another language, and seen by nobody since.
+    unreviewed: bool | None = None
+    # Why the mention needs another look: an edit of the text cut into it, or its source changed.
+    flag: Literal["cut", "source_changed"] | None = None
 
     @property
     def span(self) -> tuple[int, int]:

@@ -1,0 +1,1 @@
+"""Carries one language's mentions into the others."""

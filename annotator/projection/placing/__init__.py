@@ -1,0 +1,1 @@
+"""Finds where a mention stands in a translation."""

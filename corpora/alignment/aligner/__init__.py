@@ -1,0 +1,1 @@
+"""Aligns the sentences of parallel texts."""
