@@ -11,7 +11,7 @@ from typing import NamedTuple
 import msgspec
 
 from corpora.formats.sources import Source
-from corpora.records import Document
+from corpora.records import Document, Variant
 from knowledge.languages import UNKNOWN
 from parallink.decoding import encoding_of
 from parallink.errors import Refused
@@ -47,6 +47,7 @@ class Reading:
     language: str = UNKNOWN
     language_chosen: bool = False
     encoding: str | None = None
+    variant: Variant | None = None
     formats: list[str] = field(default_factory=list)
     problems: list[Problem] = field(default_factory=list)
     problem_count: int = 0

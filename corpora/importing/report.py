@@ -3,6 +3,7 @@
 import msgspec
 
 from corpora.formats.base import Problem
+from corpora.records import Variant
 
 
 class ImportOptions(msgspec.Struct, kw_only=True):
@@ -10,6 +11,7 @@ class ImportOptions(msgspec.Struct, kw_only=True):
     language: str | None = None
     encoding: str | None = None
     annotator: str | None = None
+    variant: Variant | None = None
     skip_invalid: bool = False
     preview: bool = False
 
