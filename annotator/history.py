@@ -47,7 +47,7 @@ def history_add(
 ) -> Edit:
     key = key or uuid.uuid4().hex
     return Edit.objects.create(
-        layer=layer, author=author, action=action, changes=changes, key=key, undoes=undoes
+        layer=layer, revision_id=layer.text.revision_id, author=author, action=action, changes=changes, key=key, undoes=undoes
     )
 
 

@@ -4,7 +4,7 @@ from django.db import models
 from django.db.models import Q
 from django.utils import timezone
 
-from corpora.models import Corpus, Layer
+from corpora.models import Corpus, Document, Layer, Revision, Text
 from parallink.accounts.models import User
 from parallink.db import JSONTextField
 
@@ -17,6 +17,8 @@ class Edit(models.Model):
     key = models.CharField(max_length=64)
     author = models.ForeignKey(User, on_delete=models.PROTECT, related_name="+", db_index=False)
     action = models.CharField(max_length=12)
+    # What the offsets in `changes` count in.
+    revision = models.ForeignKey(Revision, on_delete=models.DO_NOTHING, related_name="+", db_index=False, db_constraint=False)
     changes = JSONTextField(default=list)
     undoes = models.CharField(max_length=64, null=True)
     created_at = models.DateTimeField(default=timezone.now)
@@ -68,3 +70,71 @@ class UsedName(models.Model):
         constraints = [
             models.UniqueConstraint(fields=["user", "corpus", "language", "digest"], name="one_count_per_use")
         ]
+
+
+class Projection(models.Model):
+    """The gold of `source` as it was carried into `text`. `annotator.projection.items` reads `items`."""
+
+    text = models.OneToOneField(Text, primary_key=True, on_delete=models.CASCADE, related_name="projection")
+    source = models.ForeignKey(Text, on_delete=models.CASCADE, related_name="+")
+    items = JSONTextField()
+
+
+class TextChange(models.Model):
+    """A curator's change to a document's texts. Rows are only ever added: an undo is a new change."""
+
+    document = models.ForeignKey(Document, on_delete=models.CASCADE, related_name="changes")
+    author = models.ForeignKey(User, on_delete=models.PROTECT, related_name="+", db_index=False)
+    action = models.CharField(max_length=12)
+    # The aligned group that was left out.
+    group = JSONTextField(null=True)
+    undoes = models.OneToOneField("self", null=True, on_delete=models.CASCADE, related_name="undone_by")
+    created_at = models.DateTimeField(default=timezone.now)
+
+
+class TextStep(models.Model):
+    """What a change did to one text. `annotator.revising.moving` reads `disturbed`."""
+
+    change = models.ForeignKey(TextChange, on_delete=models.CASCADE, related_name="steps")
+    text = models.ForeignKey(Text, on_delete=models.CASCADE, related_name="steps")
+    before = models.OneToOneField(Revision, on_delete=models.PROTECT, related_name="+")
+    splices = JSONTextField()
+    # The sentences that were changed, as they read before and after.
+    was = JSONTextField()
+    now = JSONTextField()
+    disturbed = JSONTextField()
+
+
+class Translation(models.Model):
+    """A missing text, written sentence by sentence. It becomes a text when a second person approves it."""
+
+    class State(models.TextChoices):
+        WRITING = "writing"
+        REVIEWING = "reviewing"
+        DONE = "done"
+
+    corpus = models.ForeignKey(Corpus, on_delete=models.CASCADE, related_name="translations")
+    source = models.ForeignKey(Text, on_delete=models.CASCADE, related_name="+")
+    revision = models.ForeignKey(Revision, on_delete=models.PROTECT, related_name="+")
+    document = models.ForeignKey(Document, on_delete=models.CASCADE, related_name="translations", db_index=False)
+    language = models.CharField(max_length=35)
+    state = models.CharField(max_length=10, choices=State, default=State.WRITING)
+    # By the number of the source's sentence.
+    sentences = JSONTextField(default=dict)
+    # The sentences as the translator last handed them in.
+    handed_in = JSONTextField(null=True)
+    # Why the reviewer sent it back.
+    remark = models.TextField(default="")
+    translator = models.ForeignKey(User, null=True, on_delete=models.SET_NULL, related_name="+")
+    reviewer = models.ForeignKey(User, null=True, on_delete=models.SET_NULL, related_name="+")
+    approved_at = models.DateTimeField(null=True)
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["document", "language"], name="one_translation_per_language")]
+
+    @property
+    def holder_id(self) -> int | None:
+        """Who has it in hand now."""
+        if self.state == self.State.DONE:
+            return None
+        return self.translator_id if self.state == self.State.WRITING else self.reviewer_id

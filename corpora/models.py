@@ -5,6 +5,7 @@ from django.db import models
 from django.db.models import F, Q
 from django.utils import timezone
 
+from corpora.variants import STRICT_TYPES
 from knowledge.languages import wikipedia_of
 from parallink.accounts.models import User
 from parallink.db import JSONTextField
@@ -22,6 +23,10 @@ class Role(models.TextChoices):
 
 def default_types() -> list[str]:
     return ["PER", "ORG", "LOC", "MISC"]
+
+
+def default_strict_types() -> list[str]:
+    return list(STRICT_TYPES)
 
 
 def invitation_key() -> str:
@@ -42,8 +47,13 @@ class Corpus(models.Model):
     name = models.CharField(max_length=100)
     description = models.TextField(default="", blank=True)
     types = JSONTextField(default=default_types)
+    strict_types = JSONTextField(default=default_strict_types)
     # Each language of the corpus, with the knowledge bases that it links to, the primary one first.
     languages = JSONTextField(default=dict)
+    # The language that the others are aligned through and projected from, if an owner has chosen one.
+    pivot = models.CharField(max_length=35, default="", blank=True)
+    # Only the pivot is annotated. Its settled gold is projected, and the other languages are reviewed.
+    chain = models.BooleanField(default=False)
     annotators_per_text = models.PositiveSmallIntegerField(default=3)
     vote_rule = models.CharField(max_length=12, choices=VoteRule, default=VoteRule.MAJORITY)
     guidelines = models.TextField(default="", blank=True)
@@ -71,6 +81,10 @@ class Corpus(models.Model):
     @property
     def scope(self) -> str:
         return f"corpus:{self.pk}"
+
+    @property
+    def pivot_language(self) -> str:
+        return self.pivot or ("en" if "en" in self.languages else next(iter(self.languages), ""))
 
     def knowledge_bases(self, language: str) -> list[str]:
         return list(self.languages.get(language) or [wikipedia_of(language)])
@@ -149,6 +163,7 @@ class Document(Importable):
     source = models.TextField(default="")
     licence = models.TextField(default="")
     metadata = JSONTextField(default=dict)
+    # Only the groups that a file or a curator gave. `Alignment` has them all.
     alignment = JSONTextField(null=True)
 
     objects = VisibleManager["Document"]()
@@ -158,6 +173,22 @@ class Document(Importable):
         constraints = [
             models.UniqueConstraint(fields=["corpus", "key"], condition=VISIBLE, name="one_document_per_key")
         ]
+
+
+class Alignment(models.Model):
+    """A document's given groups, completed by the aligner: every sentence is in exactly one."""
+
+    document = models.OneToOneField(Document, primary_key=True, on_delete=models.CASCADE, related_name="aligned")
+    corpus = models.ForeignKey(Corpus, on_delete=models.CASCADE, related_name="alignments", db_index=False)
+    groups = JSONTextField()
+    confidences = JSONTextField()
+    lowest = models.FloatField()
+    doubtful = models.PositiveIntegerField()
+    # What the last correction replaced, for undoing it.
+    previous = JSONTextField(null=True)
+
+    class Meta:
+        indexes = [models.Index(fields=["corpus", "lowest"])]
 
 
 class Revision(models.Model):
@@ -174,6 +205,9 @@ class Text(Importable):
     language = models.CharField(max_length=35)
     revision = models.OneToOneField(Revision, on_delete=models.PROTECT, related_name="+")
     length = models.PositiveIntegerField()
+    # The aligner found it to be no translation of the pivot's text.
+    unrelated = models.BooleanField(default=False, db_default=False)
+    removed_sentences = models.PositiveIntegerField(default=0, db_default=0)
 
     objects = VisibleManager["Text"]()
     with_staged = models.Manager["Text"]()
@@ -194,6 +228,10 @@ class Layer(Importable):
         GOLD = "gold"
         RUN = "run"
 
+    class Stage(models.IntegerChoices):
+        FROM_SCRATCH = 1
+        REVIEW = 2  # of mentions projected from another language
+
     class State(models.TextChoices):
         OPEN = "open"  # being worked on; for the gold, with open disputes
         FINISHED = "finished"
@@ -203,10 +241,12 @@ class Layer(Importable):
     kind = models.CharField(max_length=10, choices=Kind)
     # The annotator's or the run's name, which needs no account. The gold has none.
     name = models.CharField(max_length=150, default="")
-    stage = models.PositiveSmallIntegerField(default=1, db_default=1)
+    stage = models.PositiveSmallIntegerField(choices=Stage, default=1, db_default=1)
     user = models.ForeignKey(User, null=True, on_delete=models.SET_NULL, related_name="layers")
     state = models.CharField(max_length=10, choices=State, default=State.OPEN)
     imported = models.BooleanField(default=False)
+    # A gold that is neither imported nor voted on was projected, or begun by a curator.
+    voted = models.BooleanField(default=False, db_default=False)
     # Kept when the layer is reopened.
     finished_at = models.DateTimeField(null=True)
 
@@ -223,6 +263,10 @@ class Layer(Importable):
     @property
     def is_gold(self) -> bool:
         return self.kind == self.Kind.GOLD
+
+    @property
+    def is_review(self) -> bool:
+        return self.stage == self.Stage.REVIEW
 
 
 class Mention(models.Model):

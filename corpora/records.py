@@ -33,8 +33,8 @@ class Mention(Record):
     comment: str | None = None
     # Projected from another language, and seen by nobody since.
     unreviewed: bool | None = None
-    # Why the mention needs another look: an edit of the text cut into it, or its source changed.
-    flag: Literal["cut", "source_changed"] | None = None
+    # It needs another look: an edit of the text has cut into it.
+    flag: Literal["cut"] | None = None
 
     @property
     def span(self) -> tuple[int, int]:
@@ -42,9 +42,9 @@ class Mention(Record):
 
     def for_gold(self) -> "Mention":
         """Without what an annotator said about their own work."""
-        if self.suggested is self.unsure is self.comment is None:
+        if self.suggested is self.unsure is self.comment is self.unreviewed is None:
             return self
-        return msgspec.structs.replace(self, suggested=None, unsure=None, comment=None)
+        return msgspec.structs.replace(self, suggested=None, unsure=None, comment=None, unreviewed=None)
 
 
 class Text(Record):
