@@ -1,0 +1,175 @@
+"""What the words say: shared spellings at first, and then translations learnt from the likely groups."""
+
+from typing import NamedTuple
+
+import numpy as np
+from scipy.sparse import csr_array
+from scipy.special import xlogy
+
+from corpora.alignment.aligner.bitext import (
+    HEIGHTS,
+    LONGEST,
+    WIDTHS,
+    Beads,
+    Bitext,
+    Floats,
+    Ints,
+    Side,
+    ranges,
+)
+
+# The chance that a token of each `Kind` which both languages use is carried over as it is.
+_CARRIED = np.array([0.85, 0.7, 0.2, 0.5])
+_SPELLING_WEIGHT = 1.5
+_DISCOUNT = 0.5
+_SIGNIFICANT = 9.0
+_CANDIDATES = 6
+_WORDIEST = 200
+
+
+class Links(NamedTuple):
+    """One language's view of the word pairs found in the groups that were learnt from."""
+
+    group_of: Ints
+    """For each sentence, or -1."""
+    contents: csr_array
+    """Groups by words."""
+    groups: Ints
+    words: Ints
+    partners: Ints
+
+
+class Predictor:
+    """How much likelier a passage is to hold the translations of a sentence's words than by chance."""
+
+    def __init__(self, side: Side, other: Side, kinds: Ints, links: Links) -> None:
+        own, theirs = side.words.sum(axis=0), other.words.sum(axis=0)
+        carried = _CARRIED[kinds] * np.minimum(1, theirs / own.clip(1)) ** 0.5
+        entries = side.words.tocoo()
+        table = _translations(entries.row, entries.col, carried, links)
+        useful = np.flatnonzero(table.sum(axis=1) > 0.02)
+        table = table[useful]
+        self._unexplained = (1 - table.sum(axis=1)).clip(0.05).astype(np.float32)[:, None]
+        table.data *= (theirs.sum() / theirs.clip(1))[table.indices]
+        self._table = table.astype(np.float32)
+        self._bounds = np.searchsorted(entries.row[useful], np.arange(len(side.sentences) + 1))
+        self._words = other.words
+        self._sizes = np.diff(other.words.indptr).astype(np.float32) + 1
+
+    def spans(self, own: slice, others: slice) -> Floats:
+        """Log likelihood ratios by passage size, sentence, and the passage's first sentence."""
+        bounds = self._bounds[own.start : own.stop + 1]
+        words = slice(bounds[0], bounds[-1])
+        found = (self._table[words] @ self._words[others].T).toarray()
+        count = words.stop - words.start
+        summing = csr_array(
+            (np.ones(count, np.float32), np.arange(count), bounds - bounds[0]), (len(bounds) - 1, count)
+        )
+        width = others.stop - others.start - LONGEST + 1
+        scores = np.empty((LONGEST, len(bounds) - 1, width), np.float32)
+        hits, sizes = np.zeros((count, width), np.float32), np.zeros(width, np.float32)
+        for extra in range(LONGEST):
+            hits += found[:, extra : extra + width]
+            sizes += self._sizes[others][extra : extra + width]
+            scores[extra] = summing @ np.log(hits / sizes + self._unexplained[words])
+        return scores
+
+
+class Lexicon:
+    def __init__(self, bitext: Bitext, beads: Beads) -> None:
+        """Learn from the examples and from `beads`, which must not overlap."""
+        forward, backward = _link(bitext, bitext.with_examples(beads))
+        self._forward = Predictor(bitext.source, bitext.target, bitext.kinds, forward)
+        self._backward = Predictor(bitext.target, bitext.source, bitext.kinds, backward)
+
+    def scores(self, rows: Ints, columns: Ints) -> Floats:
+        """For each of some neighbouring cells and each shape, the mean of both directions."""
+        down, across = (slice(at.min(), at.max() + LONGEST) for at in (rows, columns))
+        rows, columns = rows[:, None] - down.start, columns[:, None] - across.start
+        forward = np.pad(self._forward.spans(down, across).cumsum(axis=1), ((0, 0), (1, 0), (0, 0)))
+        backward = np.pad(self._backward.spans(across, down).cumsum(axis=1), ((0, 0), (1, 0), (0, 0)))
+        there = forward[WIDTHS - 1, rows + HEIGHTS, columns] - forward[WIDTHS - 1, rows, columns]
+        back = backward[HEIGHTS - 1, columns + WIDTHS, rows] - backward[HEIGHTS - 1, columns, rows]
+        return (there + back) / 2
+
+
+def _translations(sentences: Ints, words: Ints, carried: Floats, links: Links) -> csr_array:
+    """For each occurrence of a word, the probability of each translation.
+
+    What was learnt from the occurrence's own group is left out, or a wrong group would confirm itself.
+    """
+    size = len(carried)
+    counts = csr_array((np.ones(len(links.words)), (links.words, links.partners)), (size, size))
+    groups = links.group_of[sentences]
+    own = _find(links.groups * size + links.words, groups * size + words)
+    linked = np.flatnonzero(own >= 0)
+    shape = (len(words), size)
+    table = counts[words] - csr_array((np.ones(len(linked)), (linked, links.partners[own[linked]])), shape)
+    table.data = (table.data - _DISCOUNT).clip(0)
+    table += csr_array((carried[words] * _SPELLING_WEIGHT, words, np.arange(len(words) + 1)), shape)
+    seen = links.contents.sum(axis=0)[words] - (groups >= 0)
+    table.data /= np.repeat(seen + _SPELLING_WEIGHT, np.diff(table.indptr))
+    table.data[table.data < 0.01] = 0
+    table.eliminate_zeros()
+    return table
+
+
+def _link(bitext: Bitext, beads: Beads) -> tuple[Links, Links]:
+    """Competitive linking: within a group, two words are linked if each is the other's best."""
+    sources, targets = bitext.source.words.indptr, bitext.target.words.indptr
+    heights, widths = HEIGHTS[beads.shapes], WIDTHS[beads.shapes]
+    sizes = np.maximum(
+        sources[beads.rows + heights] - sources[beads.rows],
+        targets[beads.columns + widths] - targets[beads.columns],
+    )
+    usable = sizes <= _WORDIEST
+    source_groups, one = _contents(bitext.source, beads.rows[usable], heights[usable])
+    target_groups, other = _contents(bitext.target, beads.columns[usable], widths[usable])
+    size, entries, others = len(bitext.kinds), one.tocoo(), other.tocoo()
+    candidates = _associations(one, other)[entries.col].tocoo()
+    groups = entries.row[candidates.row].astype(np.int64)
+    partner = _find(others.row.astype(np.int64) * size + others.col, groups * size + candidates.col)
+    order = np.flatnonzero(partner >= 0)
+    order = order[np.argsort(-candidates.data[order], kind="stable")]
+    left, right = candidates.row[order], partner[order]
+    best = np.intersect1d(np.unique(left, return_index=True)[1], np.unique(right, return_index=True)[1])
+    groups, words, partners = groups[order][best], entries.col[left[best]], others.col[right[best]]
+    return Links(source_groups, one, groups, words, partners), Links(
+        target_groups, other, groups, partners, words
+    )
+
+
+def _contents(side: Side, starts: Ints, sizes: Ints) -> tuple[Ints, csr_array]:
+    groups, sentences = ranges(starts, sizes)
+    group_of = np.full(len(side.sentences), -1)
+    group_of[sentences] = groups
+    members = csr_array((np.ones(len(groups), np.float32), (groups, sentences)), (len(starts), len(group_of)))
+    contents = members @ side.words
+    contents.data[:] = 1
+    return group_of, contents
+
+
+def _associations(one: csr_array, other: csr_array) -> csr_array:
+    """Each word's few best partners, by Dunning's log likelihood ratio of occurring in the same groups."""
+    together = (one.T @ other).tocoo()
+    same = together.row == together.col
+    chosen = (together.data > 1) | same
+    words, partners, both = together.row[chosen], together.col[chosen], together.data[chosen].astype(float)
+    total, left, right = one.shape[0], one.sum(axis=0)[words], other.sum(axis=0)[partners]
+    cells = (both, left - both, right - both, total - left - right + both, total)
+    margins = (left, right, total - left, total - right)
+    strength = 2 * (sum(xlogy(n, n) for n in cells) - sum(xlogy(n, n, dtype=float) for n in margins))
+    strength = strength * (both * total > left * right) + same[chosen] * _SIGNIFICANT * 1.5
+    order = np.flatnonzero(strength > _SIGNIFICANT)
+    order = order[np.lexsort((-strength[order], words[order]))]
+    order = order[np.arange(len(order)) - np.searchsorted(words[order], words[order]) < _CANDIDATES]
+    return csr_array((strength[order], (words[order], partners[order])), together.shape)
+
+
+def _find(keys: Ints, wanted: Ints) -> Ints:
+    """The index of each wanted key, or -1."""
+    if not len(keys):
+        return np.full(len(wanted), -1)
+    order = np.argsort(keys)
+    found = order[np.searchsorted(keys[order], wanted).clip(max=len(keys) - 1)]
+    return np.where(keys[found] == wanted, found, -1)

@@ -1,0 +1,123 @@
+"""What a multilingual sentence encoder says."""
+
+from collections.abc import Callable, Sequence
+from typing import Protocol
+
+import numpy as np
+from numpy.typing import NDArray
+
+from corpora.alignment.aligner.bitext import HEIGHTS, LONGEST, WIDTHS, Beads, Bitext, Floats, Ints, Side
+
+Advance = Callable[[float], None]
+"""Called with the share of some work that is done."""
+
+_CHUNK = 128
+_BLOCK = 256
+# They show how alike the encoder finds unrelated sentences, where a text is too short to show it.
+_STRANGERS = (
+    "She put the kettle on and waited by the window.",
+    "The committee will publish its findings in the spring.",
+    "Heavy rain delayed the second half of the match.",
+    "Most of these insects live for only a few days.",
+)
+
+
+class SentenceEncoder(Protocol):
+    def sentences(self, texts: Sequence[str]) -> NDArray[np.float32]:
+        """A unit vector for each text."""
+
+
+class Embeddings:
+    """Encodes a text once, however many languages the pivot is aligned with."""
+
+    def __init__(self, encoder: SentenceEncoder) -> None:
+        self._encoder = encoder
+        self._known: dict[str, Floats] = {}
+
+    def of(self, texts: Sequence[str], advance: Advance) -> Floats:
+        # Texts of like length are encoded together with little padding.
+        new = sorted(dict.fromkeys(text for text in texts if text not in self._known), key=len)
+        done, total = 0, sum(map(len, new)) + 1
+        for start in range(0, len(new), _CHUNK):
+            chunk = new[start : start + _CHUNK]
+            self._known.update(zip(chunk, self._encoder.sentences(chunk), strict=True))
+            done += sum(map(len, chunk))
+            advance(done / total)
+        return np.array([self._known[text] for text in texts], np.float32)
+
+
+class Meaning:
+    """Similarities from 0, that of unrelated sentences under this encoder, to 1."""
+
+    def __init__(self, bitext: Bitext, embeddings: Embeddings, advance: Advance) -> None:
+        self._source, self._target = source, target = bitext.source, bitext.target
+        self._embeddings = embeddings
+        texts = [*source.sentences[: source.size], *target.sentences[: target.size], *_STRANGERS]
+        one, other, strangers = np.split(
+            embeddings.of(texts, advance), [source.size, source.size + target.size]
+        )
+        self._units = one, other
+        self._one, self._other = _weighted(source, one), _weighted(target, other)
+        self._norms = _norms(self._one), _norms(self._other)
+        self._chance = _chance(one[source.real], other[target.real], strangers)
+
+    def neighbours(self) -> Ints:
+        """Each source sentence with the most similar sentence of its translation."""
+        found = [np.empty((0, 2), np.int64)]
+        source, target = self._source, self._target
+        for top, bottom, left, right in zip(
+            source.starts, source.ends, target.starts, target.ends, strict=True
+        ):
+            for start in range(top, bottom if right > left else top, _BLOCK):
+                rows = np.arange(start, min(start + _BLOCK, bottom))
+                best = (self._units[0][rows] @ self._units[1][left:right].T).argmax(axis=1)
+                found.append(np.column_stack([rows, left + best]))
+        return np.concatenate(found)
+
+    def estimates(self, rows: Ints, columns: Ints) -> Floats:
+        """For neighbouring cells and each shape, taking a passage as the sum of its sentences."""
+        down, across = (slice(at.min(), at.max() + LONGEST) for at in (rows, columns))
+        total = np.pad((self._one[down] @ self._other[across].T).cumsum(0, dtype=float).cumsum(1), (1, 0))
+        top, left = rows[:, None] - down.start, columns[:, None] - across.start
+        bottom, right = top + HEIGHTS, left + WIDTHS
+        products = total[bottom, right] - total[top, right] - total[bottom, left] + total[top, left]
+        return self._scaled(
+            products / self._norms[0][rows][:, HEIGHTS - 1] / self._norms[1][columns][:, WIDTHS - 1]
+        )
+
+    def measured(self, beads: Beads, advance: Advance) -> Floats:
+        """With each side of a group encoded as one text."""
+        texts = [
+            " ".join(side.sentences[start : start + size])
+            for side, starts, sizes in (
+                (self._source, beads.rows, HEIGHTS),
+                (self._target, beads.columns, WIDTHS),
+            )
+            for start, size in zip(starts, sizes[beads.shapes], strict=True)
+        ]
+        one, other = np.split(self._embeddings.of(texts, advance), 2)
+        return self._scaled((one * other).sum(axis=-1))
+
+    def _scaled(self, cosines: Floats) -> Floats:
+        return (cosines - self._chance) / (1 - self._chance)
+
+
+def _weighted(side: Side, vectors: Floats) -> Floats:
+    weights = side.lengths[: side.size, None].astype(np.float32) ** 0.6
+    return np.pad(vectors * weights, ((0, 2 * LONGEST), (0, 0)))
+
+
+def _norms(vectors: Floats) -> Floats:
+    count = len(vectors) - LONGEST
+    total, norms = np.zeros_like(vectors[:count]), []
+    for extra in range(LONGEST):
+        total += vectors[extra : extra + count]
+        norms.append(np.linalg.norm(total, axis=1))
+    return np.column_stack(norms).clip(1e-6)
+
+
+def _chance(one: Floats, other: Floats, strangers: Floats) -> float:
+    """The usual cosine of sentences that do not translate each other."""
+    one, other = (vectors[:: len(vectors) // _BLOCK + 1] for vectors in (one, other))
+    cosines = np.concatenate([(one @ other.T).ravel(), (np.concatenate([one, other]) @ strangers.T).ravel()])
+    return min(float(np.median(cosines)), 0.99)
