@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 PIP := $(BIN)/python -m pip install --quiet --disable-pip-version-check
 
-.PHONY: run test lock
+.PHONY: run test neural lock
 
 # Pass options as in: make run ARGS="--port 9000"
 run: .venv/.installed
@@ -14,6 +14,11 @@ test: .venv/.installed-dev
 	PARALLINK_HOME=.mypy_cache/home $(BIN)/mypy
 	$(BIN)/lint-imports --no-logo
 	$(BIN)/pytest -n 2 --dist loadfile $(ARGS)
+
+# The neural extra, for --encoder. TORCH names a build of PyTorch to install first: TORCH=torch==2.13.0
+neural: .venv/.installed
+	$(if $(TORCH),$(PIP) -c requirements.lock $(TORCH))
+	$(PIP) -c requirements.lock -e '.[neural]'
 
 $(BIN)/python:
 	@$(PYTHON) -c 'import sys; sys.version_info >= (3, 11) or sys.exit("Parallink needs Python 3.11 or later. Name one with PYTHON=...")'
