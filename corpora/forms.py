@@ -65,6 +65,16 @@ class ExportForm(forms.Form):
         choices=[(name, writer.title) for name, writer in WRITERS.items()], initial="nif"
     )
     language = forms.ChoiceField(required=False)
+    variant = forms.ChoiceField(
+        choices=[("", "All mentions (VoxEL: both variants)"), ("strict", "Strict"), ("relaxed", "Relaxed")],
+        required=False,
+        help_text="Strict has only the longest mentions of the corpus’s strict types.",
+    )
+    untyped = forms.ChoiceField(
+        label="Mentions with no type, in strict",
+        choices=[("", "Stop and tell me"), ("keep", "Keep them"), ("omit", "Omit them")],
+        required=False,
+    )
     kb = forms.ChoiceField(label="Links", required=False)
     settled_only = forms.BooleanField(label="Only texts whose gold is settled", required=False)
     with_annotations = forms.BooleanField(label="Add each annotator’s finished work (JSONL)", required=False)

@@ -71,9 +71,13 @@ def document_clean(document: Document) -> None:
         raise invalid("The document has no texts.")
     for text in document.texts:
         _text_clean(text)
-    sentences = {text.language: len(text.sentences or ()) for text in document.texts}
-    if len(sentences) < len(document.texts):
+    if len({text.language for text in document.texts}) < len(document.texts):
         raise invalid("The document has two texts in one language.")
+    alignment_clean(document)
+
+
+def alignment_clean(document: Document) -> None:
+    sentences = {text.language: len(text.sentences or ()) for text in document.texts}
     if document.alignment:
         document.alignment = [_group_clean(group, sentences) for group in document.alignment]
 

@@ -95,7 +95,7 @@ class CommitView(TransferEndpoint):
 class ExportsView(TransferEndpoint):
     @documented("start_export", body=ExportOptions, returns=JobStatus, status=202)
     def post(self, request: Request, slug: str) -> Response:
-        """`format` is jsonl, nif or nif-inception. The finished job has a `download`."""
+        """`format` is jsonl, nif, nif-inception, voxel or voxel-sentences. The job has a `download`."""
         corpus = access.corpus_get(request.user, slug, Can.READ_GOLD)
         options = body(request, ExportOptions)
         access.require_export(corpus, with_annotations=options.with_annotations)

@@ -2,19 +2,29 @@
 
 from collections.abc import Iterator, Sequence
 
-from corpora.formats import cleek, jsonl, nif_reader, nif_writer, text
+from corpora.formats import cleek, jsonl, lines, nif_reader, nif_writer, table, text, tmx, voxel_writer
 from corpora.formats.base import Found, Reader, Reading, Writer
 from corpora.formats.documents_csv import Descriptions
+from corpora.formats.language_files import languages_joined
+from corpora.formats.naming import variants_of
 from corpora.formats.sources import Source
+from corpora.formats.variant_files import variants_joined
 from corpora.validation import document_clean
 from parallink.errors import Refused
 
 # In the order in which they claim files: CLEEK's are .txt files too.
 READERS: dict[str, Reader] = {
-    reader.name: reader for reader in (cleek.READER, jsonl.READER, nif_reader.READER, text.READER)
+    module.READER.name: module.READER for module in (cleek, jsonl, nif_reader, text, lines, table, tmx)
 }
 WRITERS: dict[str, Writer] = {
-    writer.name: writer for writer in (jsonl.WRITER, nif_writer.WRITER, nif_writer.INCEPTION_WRITER)
+    writer.name: writer
+    for writer in (
+        jsonl.WRITER,
+        nif_writer.WRITER,
+        nif_writer.INCEPTION_WRITER,
+        voxel_writer.WRITER,
+        voxel_writer.SENTENCE_WRITER,
+    )
 }
 _ABOUT_THE_FILES = ("readme", "license", "licence", "copying", "citation")
 
@@ -26,17 +36,25 @@ def read(sources: Sequence[Source], reading: Reading) -> Iterator[Found]:
     left = [source for source in sources if source not in descriptions.sources]
     for reader, files in _share_out(left, reading):
         reading.formats.append(reader.title)
-        for found in reader.read(files, reading):
-            try:
-                descriptions.apply(found)
-                for part in found.document.texts:
-                    part.language = part.language or found.source.language or reading.language
-                document_clean(found.document)
-            except Refused as refusal:
-                reading.problem(found.source, found.line, refusal.message)
-            else:
-                yield found
+        founds = _cleaned(reader, files, descriptions, reading)
+        yield from languages_joined(variants_joined(founds, reading), reading)
     descriptions.report_unused()
+
+
+def _cleaned(
+    reader: Reader, files: list[Source], descriptions: Descriptions, reading: Reading
+) -> Iterator[Found]:
+    variants = variants_of(files)
+    for found in reader.read(files, reading):
+        try:
+            descriptions.apply(found)
+            for part in found.document.texts:
+                part.language = part.language or found.source.language or reading.language
+            document_clean(found.document)
+        except Refused as refusal:
+            reading.problem(found.source, found.line, refusal.message)
+        else:
+            yield found._replace(variant=found.variant or variants.get(found.source)) if variants else found
 
 
 def _share_out(sources: list[Source], reading: Reading) -> Iterator[tuple[Reader, list[Source]]]:

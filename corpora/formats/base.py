@@ -3,7 +3,7 @@
 import codecs
 import io
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import partial
 from typing import NamedTuple
@@ -11,7 +11,8 @@ from typing import NamedTuple
 import msgspec
 
 from corpora.formats.sources import Source
-from corpora.records import Document, Variant
+from corpora.records import Alignment, Document, Text, Variant
+from corpora.variants import STRICT_TYPES
 from knowledge.languages import UNKNOWN
 from parallink.decoding import encoding_of
 from parallink.errors import Refused
@@ -31,12 +32,35 @@ class Problem(msgspec.Struct):
         return f"{self.file}{f', line {self.line}' if self.line else ''}: {self.cause}"
 
 
+class Ties(msgspec.Struct, omit_defaults=True):
+    """An alignment that travels with each of its texts, and a stamp of every text that it counts on."""
+
+    texts: dict[str, str] = {}
+    groups: Alignment = []
+
+
 class Found(NamedTuple):
     """A document and where it starts. A text whose language is "" takes the default."""
 
     document: Document
     source: Source
     line: int | None
+    id_is_made_up: bool = False
+    variant: Variant | None = None
+    # A text whose translations are in other files has one of these two.
+    ties: Ties | None = None
+    aligned_set: str | None = None
+    gives_sentences: bool = False
+
+
+@dataclass(frozen=True)
+class Held:
+    """What the corpus has before the import."""
+
+    languages: Collection[str] = ()
+    strict_types: Collection[str] = STRICT_TYPES
+    texts: Callable[[str], list[Text]] = lambda key: []
+    """A document's texts, without their mentions."""
 
 
 @dataclass
@@ -48,6 +72,7 @@ class Reading:
     language_chosen: bool = False
     encoding: str | None = None
     variant: Variant | None = None
+    held: Held = field(default_factory=Held)
     formats: list[str] = field(default_factory=list)
     problems: list[Problem] = field(default_factory=list)
     problem_count: int = 0
@@ -132,7 +157,12 @@ class Writing:
     knowledge_bases: Callable[[str], Sequence[str]]
     """A language's knowledge bases, the primary one first."""
     kb: str | None = None
+    variant: Variant | None = None
+    strict_types: Collection[str] = STRICT_TYPES
+    keeps_untyped: bool = False
+    """Whether mentions that no type decides on count as strict."""
     losses: Counter[str] = field(default_factory=Counter)
+    remarks: Counter[str] = field(default_factory=Counter)
 
 
 Files = Iterator[tuple[str, Iterable[bytes]]]
@@ -147,3 +177,7 @@ class Writer:
     suffix: str
     """`.zip` for a format of many files."""
     write: Callable[[Iterable[Document], Writing], Files]
+    has_both_variants: bool = False
+    """Unless one is named, it writes strict files and relaxed files."""
+    links_to: Callable[[str], Sequence[str]] | None = None
+    """The knowledge bases that a language's mentions should link to, where their entities are known."""

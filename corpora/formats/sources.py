@@ -19,7 +19,7 @@ MAX_FILE_BYTES = 1024**3
 MAX_TOTAL_BYTES = 4 * 1024**3
 _CLUTTER = ("__macosx", "thumbs.db", "desktop.ini")
 _LANGUAGE_SUFFIX = re.compile(r"\.([a-z]{2}(?:[-_][a-z]{2,4})?)", re.IGNORECASE)
-_UNREADABLE = (OSError, BadZipFile, EOFError, RuntimeError, zlib.error)
+UNREADABLE = (OSError, BadZipFile, EOFError, RuntimeError, zlib.error)
 
 
 @dataclass(frozen=True, eq=False)
@@ -49,7 +49,7 @@ class Source:
         try:
             with self.open() as file:
                 return file.read(self.size + 1)
-        except _UNREADABLE as error:
+        except UNREADABLE as error:
             cause = getattr(error, "strerror", None) or "it is damaged or has a password"
             raise Refused("unreadable", f"The file cannot be read: {cause}.") from None
 
@@ -88,7 +88,7 @@ def natural_key(name: str) -> str:
 def _unzip(source: Source, archives: ExitStack) -> Iterator[Source]:
     try:
         archive = archives.enter_context(ZipFile(archives.enter_context(source.open())))
-    except (*_UNREADABLE, ValueError):
+    except (*UNREADABLE, ValueError):
         raise Refused("bad_zip", f"{source.name}: This is not a zip file, or it is damaged.") from None
     for entry in archive.infolist():
         path = PurePosixPath(entry.filename.replace("\\", "/"))

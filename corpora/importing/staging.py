@@ -1,43 +1,34 @@
 """Writes an import's documents in short transactions, as rows that nobody sees yet."""
 
-import hashlib
 from collections import Counter
-from dataclasses import dataclass, field
+from functools import cached_property
 from typing import Any
 
 from django.db import transaction
 
 from corpora import records
 from corpora.formats.base import Found, Reading
+from corpora.formats.extending import extended, on_stored_sentences
+from corpora.formats.sources import Source
+from corpora.importing import held
+from corpora.importing.known import (
+    KnownDocument,
+    KnownText,
+    NewLayer,
+    described_by,
+    digest_of,
+    documents_known,
+    layers_new,
+    layers_of,
+    text_known,
+)
 from corpora.importing.report import ImportReport
-from corpora.mentions import Values, mention_values, mentions_by_layer, mentions_insert
+from corpora.mentions import mentions_insert
 from corpora.models import Document, Import, Layer, Revision, Text
-from corpora.validation import invalid
 from parallink.db import json_text, rows_insert
 from parallink.errors import Conflict, Refused
 
 BATCH_ROWS = 5_000
-GOLD = ""
-
-
-@dataclass(slots=True)
-class _Text:
-    digest: str
-    id: int = 0
-    # A fingerprint of each layer's mentions, by its author's name.
-    layers: dict[str, bytes] = field(default_factory=dict)
-
-
-@dataclass(slots=True)
-class _Document:
-    # The details that have a value.
-    described: set[str]
-    id: int = 0
-    texts: dict[str, _Text] = field(default_factory=dict)
-
-
-def _fingerprint(rows: list[Values]) -> bytes:
-    return hashlib.sha256(json_text(rows).encode()).digest()
 
 
 class Stager:
@@ -46,20 +37,22 @@ class Stager:
     def __init__(self, batch: Import, reading: Reading) -> None:
         self.batch, self.reading = batch, reading
         self.report = ImportReport()
-        self.known: dict[str, _Document] = {}
+        self.known: dict[str, KnownDocument] = {}
         self.amendments: dict[str, dict[str, Any]] = {}
+        reading.held = held.held_by(batch.corpus)
+        self._basis = 0
         self._kbs: dict[str, Counter[str]] = {}
         self._types: dict[str | None, None] = {}
         self._waiting: list[Found] = []
         self._size = 0
-        self._documents: list[tuple[_Document, records.Document]] = []
-        self._texts: list[tuple[_Text, _Document, records.Text]] = []
-        self._layers: list[tuple[_Text, str, list[Values]]] = []
+        self._documents: list[tuple[KnownDocument, records.Document]] = []
+        self._texts: list[tuple[KnownText, KnownDocument, records.Text]] = []
+        self._layers: list[NewLayer] = []
 
     def add(self, found: Found) -> None:
         self._waiting.append(found)
         for text in found.document.texts:
-            self._size += 10 + len(text.text) // 200 + sum(map(len, _layers_of(text).values()))
+            self._size += 10 + len(text.text) // 200 + sum(map(len, layers_of(text).values()))
         if self._size >= BATCH_ROWS:
             self._flush()
 
@@ -67,13 +60,16 @@ class Stager:
         self._flush()
         self.report.languages = {language: dict(kbs) for language, kbs in self._kbs.items()}
         self.report.types = [name for name in self._types if name]
+        self.report.basis = f"{self._basis:x}" if self._basis else ""
         return self.report
 
     def _flush(self) -> None:
-        self._learn({found.document.id for found in self._waiting} - self.known.keys())
+        self._learn({found.document.id for found in self._waiting})
         for found in self._waiting:
             try:
-                self._plan(found.document)
+                if found.id_is_made_up:
+                    self._name(found)
+                self._plan(found)
             except Refused as refusal:
                 self.reading.problem(found.source, found.line, refusal.message)
         self._write()
@@ -83,64 +79,69 @@ class Stager:
         self._waiting, self._size, self._documents, self._texts, self._layers = [], 0, [], [], []
 
     def _learn(self, keys: set[str]) -> None:
-        """Load what the corpus already has under these ids."""
-        documents = {}
-        for row in Document.objects.filter(corpus=self.batch.corpus_id, key__in=keys):
-            described = {name for name in records.DETAILS if getattr(row, name)}
-            documents[row.pk] = self.known[row.key] = _Document(described, row.pk)
-        texts = {}
-        columns = ("pk", "document", "language", "revision__digest")
-        for pk, document, language, digest in Text.objects.filter(document__in=documents).values_list(
-            *columns
-        ):
-            texts[pk] = documents[document].texts[language] = _Text(digest, pk)
-        layers = (
-            Layer.objects.filter(text__in=texts)
-            .exclude(kind=Layer.Kind.RUN)
-            .values_list("pk", "text", "name")
-        )
-        mentions = mentions_by_layer([pk for pk, _, _ in layers])
-        for pk, text, name in layers:
-            texts[text].layers[name] = _fingerprint([mention_values(mention) for mention in mentions[pk]])
+        self.known |= documents_known(self.batch.corpus_id, keys - self.known.keys())
 
-    def _plan(self, record: records.Document) -> None:
+    @cached_property
+    def _owners(self) -> dict[tuple[str, str], tuple[str, Source | None]]:
+        """The document of each language and digest, and the file of this import that brought it."""
+        return {text: (key, None) for text, key in held.documents_by_text(self.batch.corpus_id).items()}
+
+    def _name(self, found: Found) -> None:
+        """Rows without ids that repeat a known text are its translations, whatever their file is called."""
+        record = found.document
+        digests = {part.language: digest_of(part) for part in record.texts}
+        owners = [self._owners[text] for text in digests.items() if text in self._owners]
+        for key, source in owners if record.id not in self.known else ():
+            self._learn({key})
+            texts = self.known[key].texts if key in self.known and source is not found.source else None
+            if texts and all(texts[tag].digest == digests[tag] for tag in digests.keys() & texts.keys()):
+                record.id = key
+                break
+        for text in digests.items():
+            self._owners.setdefault(text, (record.id, found.source))
+
+    def _plan(self, found: Found) -> None:
         """Check the whole document against what is known before any part of it is taken."""
-        described = {name for name in records.DETAILS if getattr(record, name)}
-        document = self.known.get(record.id) or _Document(described)
-        texts, layers = [], []
-        for part in record.texts:
-            digest = hashlib.sha256(part.text.encode()).hexdigest()
-            text = document.texts.get(part.language)
-            if text is None:
-                text = _Text(digest)
-                texts.append((text, document, part))
-            elif text.digest != digest:
-                raise invalid(f"Document {record.id!r} already has a different {part.language} text.")
-            for name, mentions in _layers_of(part).items():
-                rows = [mention_values(mention) for mention in mentions]
-                fingerprint = _fingerprint(rows)
-                if name not in text.layers:
-                    layers.append((text, name, rows, fingerprint, part.language, mentions))
-                elif text.layers[name] != fingerprint:
-                    whose = f"different mentions by {name}" if name else "a different gold"
-                    raise invalid(
-                        f"Document {record.id!r} already has {whose}, and an import replaces nothing."
-                    )
+        record, strict_types = found.document, self.reading.held.strict_types
+        described = described_by(record)
+        document = self.known.get(record.id) or KnownDocument(described, unwritten=record)
+        texts = [(text_known(found, part, document), part) for part in record.texts]
+        layers = [layer for text, part in texts for layer in layers_new(found, part, text, strict_types)]
+        new = [(text, document, part) for text, part in texts if part.language not in document.texts]
+        if record.alignment and record.id in self.known:
+            self._align(record, document)
         self._describe(record, document, described)
-        self.report.unchanged += not (texts or layers)
-        for text, _, part in texts:
+        self.report.unchanged += not (new or layers)
+        for text, _, part in new:
             document.texts[part.language] = text
             self._kbs.setdefault(part.language, Counter())
-        self._texts += texts
-        for text, name, rows, fingerprint, language, mentions in layers:
-            text.layers[name] = fingerprint
-            self._layers.append((text, name, rows))
-            self._count(language, mentions)
+        self._texts += new
+        self._layers += layers
+        for layer in layers:
+            layer.text.layers[layer.name] = layer.fingerprint
+            self._count(layer.language, layer.added)
+            if layer.basis:
+                self._basis ^= layer.basis
+                self.reading.note(f"Texts that had one variant now have the {found.variant} variant too.")
 
-    def _describe(self, record: records.Document, document: _Document, described: set[str]) -> None:
+    def _align(self, record: records.Document, document: KnownDocument) -> None:
+        """Add a file's groups to those that the document has."""
+        amended = self.amendments.get(record.id, {}).get("alignment")
+        basis = 0 if amended else held.alignments_stamp(self.batch.corpus_id, [record.id])
+        given = {part.language for part in record.texts}
+        stored = {language: text.record() for language, text in document.texts.items() if language in given}
+        before = amended or document.alignment()
+        if (after := extended(before, on_stored_sentences(record, stored))) != before:
+            self.amendments.setdefault(record.id, {})["alignment"] = after
+            self._basis ^= basis
+            # A document that this import brought with groups has been counted.
+            self.report.aligned += bool(basis or not before)
+
+    def _describe(self, record: records.Document, document: KnownDocument, described: set[str]) -> None:
         if record.id not in self.known:
             self.known[record.id] = document
             self._documents.append((document, record))
+            self.report.aligned += bool(record.alignment)
         for name in described - document.described:
             self.amendments.setdefault(record.id, {})[name] = getattr(record, name)
             document.described.add(name)
@@ -165,7 +166,11 @@ class Stager:
             [(*shared, record.id, *_details(record)) for _, record in self._documents],
         )
         for (document, _), pk in zip(self._documents, ids, strict=True):
-            document.id = pk
+            document.id, document.unwritten = pk, None
+        self._texts_write(shared)
+        self._layers_write(shared)
+
+    def _texts_write(self, shared: tuple[int, int]) -> None:
         revisions = rows_insert(
             Revision,
             ("digest", "sentences", "content"),
@@ -180,20 +185,18 @@ class Stager:
             ],
         )
         for (text, _, _), pk in zip(self._texts, ids, strict=True):
-            text.id = pk
+            text.id, text.unwritten = pk, None
+
+    def _layers_write(self, shared: tuple[int, int]) -> None:
         ids = rows_insert(
             Layer,
             ("corpus_id", "staged_id", "text_id", "kind", "name", "state", "imported"),
             [
-                (*shared, text.id, "annotator" if name else "gold", name, "finished", True)
-                for text, name, _ in self._layers
+                (*shared, layer.text.id, "annotator" if layer.name else "gold", layer.name, "finished", True)
+                for layer in self._layers
             ],
         )
-        mentions_insert(zip(ids, (rows for _, _, rows in self._layers), strict=True))
-
-
-def _layers_of(text: records.Text) -> dict[str, list[records.Mention]]:
-    return text.annotations if text.mentions is None else {GOLD: text.mentions, **text.annotations}
+        mentions_insert(zip(ids, (layer.rows for layer in self._layers), strict=True))
 
 
 def _details(record: records.Document) -> tuple[str | None, ...]:

@@ -21,6 +21,7 @@ from corpora.importing.services import import_commit, import_discard
 from corpora.models import Corpus, Import, Text
 from corpora.views.pages import corpus_page
 from parallink.accounts.views import UserRequest
+from parallink.errors import Refused
 from parallink.jobs.services import job_cancel
 
 PREVIEW_TEXTS = 8
@@ -66,8 +67,12 @@ def export(request: UserRequest, corpus: Corpus) -> HttpResponse:
     form = ExportForm(corpus, request.POST or None)
     if form.is_valid():
         access.require_export(corpus, with_annotations=form.options().with_annotations)
-        export_start(corpus=corpus, user=request.user, options=form.options())
-        return redirect("export", corpus.slug)
+        try:
+            export_start(corpus=corpus, user=request.user, options=form.options())
+        except Refused as refusal:
+            form.add_error(None, refusal.message)
+        else:
+            return redirect("export", corpus.slug)
     jobs = access.jobs_for(request.user, corpus).filter(kind__startswith="export")[:10]
     return render(
         request, "corpora/export.html", {"corpus": corpus, "tab": "export", "form": form, "jobs": jobs}

@@ -65,8 +65,9 @@ def test_every_field_comes_out_as_it_went_in(team):
         {"language": "de", "text": "Abc.", "sentences": [[0, 2], [2, 4]], "mentions": []},
         {"language": "fr", "text": "Abc.", "sentences": [[0, 4]]},
     ]
+    alignment = [{"en": [0], "de": [0, 1], "fr": []}, {"en": [], "de": [], "fr": [0]}]
     details = {"domain": "d", "source": "s", "licence": "l", "metadata": {"z": [1, None], "a": {}}}
-    given = {"id": "d", **details, "texts": texts, "alignment": [{"en": [0], "de": [0, 1], "fr": []}]}
+    given = {"id": "d", **details, "texts": texts, "alignment": alignment}
     team.add(given)
     assert team.documents(with_annotations=True) == [given]
     assert team.documents(language="de") == [{"id": "d", **details, "texts": [texts[1]]}]

@@ -8,6 +8,7 @@ from corpora.filters import counted
 from corpora.formats import WRITERS
 from corpora.services import corpus_named
 from corpora.validation import invalid
+from corpora.variants import VARIANTS
 from parallink.commands import ReportingCommand
 from parallink.progress import Progress
 
@@ -22,6 +23,15 @@ class Command(ReportingCommand):
             "--format", type=str.lower, choices=WRITERS, help="default: nif for .ttl, else jsonl"
         )
         parser.add_argument("--language", help="only the texts in this language")
+        parser.add_argument(
+            "--variant", type=str.lower, choices=VARIANTS, help="only this variant's mentions"
+        )
+        parser.add_argument(
+            "--untyped",
+            type=str.lower,
+            choices=("keep", "omit"),
+            help="what strict does with mentions that have no type; default: refuse",
+        )
         parser.add_argument("--kb", metavar="NAME", help="only the links to this knowledge base")
         parser.add_argument(
             "--with-annotations", action="store_true", help="add each annotator's finished work"

@@ -10,6 +10,7 @@ from corpora.formats.sources import sources_on_disk
 from corpora.importing.report import ImportOptions, ImportReport
 from corpora.importing.services import InvalidRows, import_run
 from corpora.services import corpus_create, corpus_find
+from corpora.variants import VARIANTS
 from parallink.commands import ReportingCommand
 from parallink.errors import Refused
 from parallink.progress import Progress
@@ -26,6 +27,9 @@ class Command(ReportingCommand):
         parser.add_argument("--encoding", help="default: recognised")
         parser.add_argument(
             "--annotator", metavar="NAME", help="take the mentions as this annotator's, not as gold"
+        )
+        parser.add_argument(
+            "--variant", type=str.lower, choices=VARIANTS, help="the variant that the files hold"
         )
         parser.add_argument("--skip-invalid", action="store_true", help="list invalid rows and take the rest")
 
@@ -49,6 +53,8 @@ class Command(ReportingCommand):
             counted(getattr(result, f"{noun}s"), noun) for noun in ("document", "text", "mention")
         )
         self.stdout.write(f"Added {added}.")
+        if result.aligned:
+            self.stdout.write(f"The files give the alignment of {counted(result.aligned, 'document')}.")
         if result.unchanged:
             self.stdout.write(f"Already there: {counted(result.unchanged, 'document')}.")
         for note in result.notes:

@@ -1,0 +1,86 @@
+"""The cells of Excel and OpenDocument workbooks, as text."""
+
+import datetime
+import io
+import re
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+from zipfile import ZipFile, is_zipfile
+
+from python_calamine import CalamineError, CalamineSheet, CalamineWorkbook, CellError, SheetVisibleEnum
+
+from corpora.formats.sources import UNREADABLE
+from corpora.validation import invalid
+from parallink.decoding import Cells
+
+SUFFIXES = (".xlsx", ".xlsm", ".xls", ".ods")
+MAX_UNPACKED_BYTES = 200 * 1024**2
+MAX_CELLS = 20_000_000
+_FILLED_CELL = re.compile(rb'<(?:\w+:)?c [^<>]*?r="([A-Z]{1,3})(\d{1,9})"[^<>]*(?<!/)>')
+
+
+class Sheet(NamedTuple):
+    name: str
+    rows: list[Cells]
+    continued: dict[int, list[int]]
+    """For a row's number, the columns in which its cell is merged with the one above."""
+
+
+def sheets_of(data: bytes, suffix: str) -> Iterator[Sheet]:
+    """The visible sheets, without their empty rows."""
+    try:
+        _size_check(data)
+        book = CalamineWorkbook.from_filelike(io.BytesIO(data))
+        for about in book.sheets_metadata:
+            if about.visible == SheetVisibleEnum.Visible:
+                merges = suffix != ".ods"  # the library cannot read OpenDocument's
+                yield _sheet(book.get_sheet_by_name(about.name, load_merged_cells=merges), merges)
+    except (CalamineError, *UNREADABLE):
+        raise invalid(
+            f"This is not a workbook in the {suffix} format, or it is damaged or has a password."
+        ) from None
+
+
+def _sheet(sheet: CalamineSheet, merges: bool) -> Sheet:
+    values: Sequence[Sequence[object]] = sheet.to_python(skip_empty_area=False, preserve_errors=True)
+    rows = [(number, cells) for number, row in enumerate(values, 1) if any(cells := list(map(_text, row)))]
+    continued = defaultdict(list)
+    for (top, column), (bottom, _) in (merges and sheet.merged_cell_ranges) or ():
+        for number in range(top + 2, min(bottom + 1, len(values)) + 1):
+            continued[number].append(column)
+    return Sheet(sheet.name, rows, continued)
+
+
+def _size_check(data: bytes) -> None:
+    """The library fills the whole rectangle around a sheet's cells, and cannot be stopped once it starts."""
+    if not is_zipfile(io.BytesIO(data)):
+        return
+    with ZipFile(io.BytesIO(data)) as archive:
+        if sum(entry.file_size for entry in archive.infolist()) > MAX_UNPACKED_BYTES:
+            raise invalid(f"The workbook unpacks to more than {MAX_UNPACKED_BYTES // 1024**2} MB. Split it.")
+        for name in archive.namelist():
+            column, row = b"A", 0
+            for cell in _FILLED_CELL.finditer(archive.read(name)) if "worksheets/" in name else ():
+                column, row = (
+                    max(column, cell[1].rjust(3), key=lambda it: it.rjust(3)),
+                    max(row, int(cell[2])),
+                )
+            width = sum((letter - 64) * 26**place for place, letter in enumerate(column.strip()[::-1]))
+            if width * row > MAX_CELLS:
+                raise invalid(
+                    f"A sheet reaches column {column.strip().decode()} and row {row:,}, which is more than "
+                    f"{MAX_CELLS:,} cells. Clear stray cells, or split it."
+                )
+
+
+def _text(value: object) -> str:
+    if isinstance(value, CellError):
+        return value.value
+    if isinstance(value, bool):
+        return str(value).upper()
+    if isinstance(value, float):
+        return f"{value:.15g}"
+    if isinstance(value, datetime.datetime):
+        return value.isoformat(" ")
+    return str(value).strip()
