@@ -1,6 +1,7 @@
 """`documents.csv`: a table beside the texts that gives domains and metadata by `id`."""
 
 from collections.abc import Sequence
+from itertools import product
 from pathlib import PurePosixPath
 
 from corpora.formats.base import Found, Reading
@@ -37,7 +38,8 @@ class Descriptions:
             return
         document = found.document
         folders = [*found.source.path.parents, *([self.sources[0].path.parent] * (len(self.sources) == 1))]
-        key = next((key for folder in folders if (key := (folder, document.id)) in self.rows), None)
+        ids = [document.id] if found.line else [document.id, found.source.path.stem]
+        key = next(filter(self.rows.__contains__, product(folders, ids)), None)
         if key is None:
             return
         self.used.add(key)

@@ -11,7 +11,6 @@ from corpora.formats.base import Reading
 from corpora.formats.language_names import is_unmistakable, language_named
 from corpora.formats.sources import Source
 from corpora.records import Variant
-from corpora.variants import VARIANTS
 
 Parts = tuple[str, ...]
 
@@ -147,12 +146,14 @@ def ids_of(names: Sequence[Name]) -> list[str]:
 
 
 def variants_of(sources: Sequence[Source]) -> dict[Source, Variant]:
-    """VoxEL's `sVoxEL-en.ttl` always names a variant; the words strict and relaxed do if both occur."""
+    """`sVoxEL-en.ttl` always names a variant. Strict and relaxed do, if two paths differ only in that."""
     voxel: dict[Source, Variant] = {}
     worded: dict[Source, Variant] = {}
+    versions = defaultdict(set)
     for source in sources:
         if match := _VOXEL.fullmatch(source.path.stem):
             voxel[source] = "strict" if match[1].lower() == "s" else "relaxed"
         elif words := _VARIANT.findall("/".join(source.path.parts[-3:])):
             worded[source] = "strict" if words[-1].lower() == "strict" else "relaxed"
-    return voxel | (worded if len(set(worded.values())) == len(VARIANTS) else {})
+            versions[_VARIANT.sub("", source.name)].add(worded[source])
+    return voxel | (worded if any(len(found) > 1 for found in versions.values()) else {})

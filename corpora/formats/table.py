@@ -1,6 +1,7 @@
 """A spreadsheet with a column per language. A row's cells translate each other."""
 
 import re
+import unicodedata
 from collections.abc import Iterator, Sequence
 from functools import partial
 from typing import NamedTuple
@@ -129,12 +130,14 @@ def _rows(header: Cells, body: list[Cells], source: Source, reading: Reading) ->
     columns = _checked_columns(header, body)
     _note_unused(header[1], body, columns, source, reading)
     key = domain = ""
+    domains: dict[str, str] = {}
     has_ids = any(_cell(cells, columns.key) for _, cells in body)
     for line, cells in body:
         # An id or a domain is often written once, or in a merged cell, for all the rows under it.
         if _cell(cells, columns.key) not in ("", key):
             key, domain = _cell(cells, columns.key), ""
-        domain = _cell(cells, columns.domain) or domain
+        if named := _cell(cells, columns.domain):
+            domain = domains.setdefault(unicodedata.normalize("NFKC", named).casefold(), named)
         texts = {tag: _cell(cells, index).replace("\r\n", "\n") for index, tag in columns.languages.items()}
         if error := next(filter(_FORMULA_ERROR.fullmatch, texts.values()), None):
             reading.problem(source, line, f"A cell holds the formula error {error}. Mend it or empty it.")

@@ -16,8 +16,10 @@ from parallink.decoding import Cells
 
 SUFFIXES = (".xlsx", ".xlsm", ".xls", ".ods")
 MAX_UNPACKED_BYTES = 200 * 1024**2
-MAX_CELLS = 20_000_000
-_FILLED_CELL = re.compile(rb'<(?:\w+:)?c [^<>]*?r="([A-Z]{1,3})(\d{1,9})"[^<>]*(?<!/)>')
+MAX_CELLS = 10_000_000
+_OPEN_DOCUMENT_TAG = re.compile(rb"<table:(table|table-row|(?:covered-)?table-cell)(?![\w-])([^<>]*)>")
+_REPEATS = re.compile(rb"-repeated=.(\d{1,12})")
+_EXCEL_CELL = re.compile(rb'<(?:\w+:)?c [^<>]*?r="([A-Z]{1,3})(\d{1,9})"[^<>]*(?<!/)>')
 
 
 class Sheet(NamedTuple):
@@ -60,18 +62,40 @@ def _size_check(data: bytes) -> None:
         if sum(entry.file_size for entry in archive.infolist()) > MAX_UNPACKED_BYTES:
             raise invalid(f"The workbook unpacks to more than {MAX_UNPACKED_BYTES // 1024**2} MB. Split it.")
         for name in archive.namelist():
-            column, row = b"A", 0
-            for cell in _FILLED_CELL.finditer(archive.read(name)) if "worksheets/" in name else ():
-                column, row = (
-                    max(column, cell[1].rjust(3), key=lambda it: it.rjust(3)),
-                    max(row, int(cell[2])),
-                )
-            width = sum((letter - 64) * 26**place for place, letter in enumerate(column.strip()[::-1]))
-            if width * row > MAX_CELLS:
-                raise invalid(
-                    f"A sheet reaches column {column.strip().decode()} and row {row:,}, which is more than "
-                    f"{MAX_CELLS:,} cells. Clear stray cells, or split it."
-                )
+            if "worksheets/" in name or name == "content.xml":
+                cells = _open_document_cells if name == "content.xml" else _excel_cells
+                _extent_check(cells(archive.read(name)))
+
+
+def _extent_check(cells: Iterator[tuple[int, int]]) -> None:
+    width = height = 0
+    for column, row in cells:
+        width, height = max(width, column), max(height, row)
+        if width * height > MAX_CELLS:
+            raise invalid(
+                f"A sheet reaches column {width:,} and row {height:,}, which is more than "
+                f"{MAX_CELLS:,} cells. Clear stray cells, or split it."
+            )
+
+
+def _excel_cells(xml: bytes) -> Iterator[tuple[int, int]]:
+    """The column and row of each filled cell."""
+    for letters, row in (cell.groups() for cell in _EXCEL_CELL.finditer(xml)):
+        yield sum((letter - 64) * 26**place for place, letter in enumerate(letters[::-1])), int(row)
+
+
+def _open_document_cells(xml: bytes) -> Iterator[tuple[int, int]]:
+    column = row = 0
+    for kind, attributes in (tag.groups() for tag in _OPEN_DOCUMENT_TAG.finditer(xml)):
+        repeats = int(given[1]) if (given := _REPEATS.search(attributes)) else 1
+        if kind == b"table":
+            row = 0
+        elif kind == b"table-row":
+            column, row = 0, row + repeats
+        else:
+            column += repeats
+            if b"value" in attributes:
+                yield column, row
 
 
 def _text(value: object) -> str:

@@ -287,11 +287,16 @@ def test_a_bad_file_gets_its_line_and_cause(files, line, cause):
 
 
 @pytest.mark.parametrize(
-    ("limit", "cause"), [("MAX_CELLS", "column AB and row 2"), ("MAX_UNPACKED_BYTES", "unpacks")]
+    ("limit", "cause"), [("MAX_CELLS", "column 28 and row 2"), ("MAX_UNPACKED_BYTES", "unpacks")]
 )
 def test_a_workbook_past_a_limit_is_refused(limit, cause, monkeypatch):
     monkeypatch.setattr(workbook, limit, 50)
     assert cause in problem({"c.xlsx": xlsx([["en", "de"], [*[None] * 27, "stray"]])}).cause
+
+
+def test_an_open_document_sheet_past_the_limit_is_refused(monkeypatch):
+    monkeypatch.setattr(workbook, "MAX_CELLS", 3)
+    assert "column 2 and row 2" in problem({"c.ods": ods([["en", "de"], ["a", "b"]])}).cause
 
 
 def test_a_public_translation_memory():
