@@ -135,13 +135,7 @@ def export_write(
     if writer.links_to:
         documents = _linked(documents, corpus, writer.links_to)
     _save(writer.write(_counted(documents, options, writing, report), writing), to, zipped)
-    report.notes += [*_gaps(corpus, texts), *_cautions(report, options)]
-    report.notes += [f"{what}: {count:,}." for what, count in writing.remarks.items() if count]
-    report.notes += [
-        f"{writer.title} cannot carry {what}: {count:,} left out."
-        for what, count in writing.losses.items()
-        if count
-    ]
+    report.notes += [*_gaps(corpus, texts), *_cautions(report, options), *_losses(writing, writer.title)]
     return report
 
 
@@ -234,6 +228,13 @@ def _cautions(report: ExportReport, options: ExportOptions) -> Iterator[str]:
         yield f"Unreviewed mentions, which were projected and seen by nobody: {report.unreviewed:,}."
     if report.flagged:
         yield f"Mentions flagged for another look: {report.flagged:,}."
+
+
+def _losses(writing: Writing, title: str) -> Iterator[str]:
+    yield from (f"{what}: {count:,}." for what, count in writing.remarks.items() if count)
+    for what, count in writing.losses.items():
+        if count:
+            yield f"{title} cannot carry {what}: {count:,} left out."
 
 
 def _keep_only(mention: records.Mention, kb: str) -> None:

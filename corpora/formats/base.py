@@ -47,7 +47,8 @@ class Found(NamedTuple):
     line: int | None
     id_is_made_up: bool = False
     variant: Variant | None = None
-    # A text whose translations are in other files has one of these two.
+    # A text whose translations lie in other files: its ties if Parallink wrote it, else the name of its set
+    # and whether the file gave all of its sentences.
     ties: Ties | None = None
     aligned_set: str | None = None
     gives_sentences: bool = False

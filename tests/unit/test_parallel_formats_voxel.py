@@ -183,6 +183,14 @@ def test_variants_that_link_a_span_differently_keep_both_links():
     assert "differently" in reading.notes[0]
 
 
+def test_a_lone_word_in_a_name_is_no_variant():
+    files = {
+        name: jsonl(document(name, "Oslo", mentions=[mention(0, 4)]))
+        for name in ("strict-laws.jsonl", "relaxed.jsonl")
+    }
+    assert [item.texts[0].mentions for item in clean(files)] == [[Mention(0, 4)]] * 2
+
+
 def test_variants_of_different_texts_or_a_contradicting_option_are_refused():
     files = {"sVoxEL-en.ttl": nifify("http://v/d", ["One."]), "rVoxEL-en.ttl": nifify("http://v/d", ["Two."])}
     assert "differs from that in sVoxEL-en.ttl" in problem(files).cause
