@@ -2,6 +2,8 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
+from heapq import nlargest
+from operator import itemgetter
 
 import numpy as np
 
@@ -23,7 +25,9 @@ class Habits:
                 self._mentions[key] += 1
                 for spelling, chance in zip(one.spellings, one.chances, strict=True):
                     tallies[key][spelling] += chance
-        self._usual = {key: dict(Counter(tally).most_common(_RENDERINGS)) for key, tally in tallies.items()}
+        self._usual = {
+            key: nlargest(_RENDERINGS, tally.items(), itemgetter(1)) for key, tally in tallies.items()
+        }
 
     def features(self, one: Shortlist) -> Iterator[tuple[str, Floats]]:
         for key in ("spelling", one.spelling), ("entity", one.mention.entity):

@@ -40,8 +40,8 @@ class Spans:
     def _promise(self) -> Floats:
         """Roughly, how much of the mention a span covers, and how little else."""
         alignments = self.evidence.alignments.values()
-        goes = sum(self.over_mention(alignment.goes) for alignment in alignments)
-        comes = sum(alignment.comes[self.rows].sum(axis=0) for alignment in alignments)
+        goes = self.over_mention(np.sum([alignment.goes for alignment in alignments], axis=0))
+        comes = np.sum([alignment.comes[self.rows] for alignment in alignments], axis=(0, 1))
         return (self.total(goes) + 0.05) * (self.mean(comes) + 0.01)
 
     def total(self, values: Floats) -> Floats:

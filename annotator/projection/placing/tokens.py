@@ -48,7 +48,11 @@ _KINDS = {
 
 def tokenize(text: str) -> list[Token]:
     """Words, runs of katakana, and single marks and signs. None holds a space or a part of a grapheme."""
-    return [Token(*found.span(), *read) for found in _TOKEN.finditer(text) if (read := _read(found[0]))]
+    return [
+        Token(found.start(), found.end(), *read)
+        for found in _TOKEN.finditer(text)
+        if (read := _read(found[0]))
+    ]
 
 
 def cut(text: str, token: Token, offsets: set[int]) -> list[Token]:
