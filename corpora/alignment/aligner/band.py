@@ -14,12 +14,12 @@ _NEAR, _DRIFT = 20, 3
 _RUN, _RUN_SCORE = 8, 8.0
 
 
-def band(bitext: Bitext, anchors: Ints, reach: int) -> tuple[Ints, Ints]:
+def band(bitext: Bitext, anchors: Ints, reaches: Ints) -> tuple[Ints, Ints]:
     """Each row's first and last column: between the anchors around it, and near the line that joins them."""
     source, target = bitext.source, bitext.target
     corners = np.column_stack([np.append(source.starts, source.ends), np.append(target.starts, target.ends)])
     down, across = np.sort(np.concatenate([anchors, corners]), axis=0).T
-    rows = np.arange(source.size)
+    rows, reach = np.arange(source.size), reaches[source.document]
     low = across[(np.searchsorted(down, rows - _MARGIN) - 1).clip(0)] - _MARGIN
     high = across[np.searchsorted(down, rows + _MARGIN, "right").clip(max=len(down) - 1)] + _MARGIN
     line = np.interp(source.offsets[: source.size], source.offsets[down], target.offsets[across])

@@ -37,6 +37,13 @@ class Beads(NamedTuple):
     shapes: Ints
     chances: Floats
 
+    def likely(self) -> "Beads":
+        """The groups that are more likely than not, which cannot overlap."""
+        return self.where(self.chances > 0.5)
+
+    def numbers(self) -> Ints:
+        return ((self.rows << 28) + self.columns) * len(SHAPES) + self.shapes
+
     def where(self, chosen: Flags | Ints) -> "Beads":
         return Beads(self.rows[chosen], self.columns[chosen], self.shapes[chosen], self.chances[chosen])
 
@@ -50,6 +57,14 @@ class Vocabulary(dict[str, int]):
     def __missing__(self, token: str) -> int:
         self[token] = self.stems.setdefault(stem(token), len(self.stems))
         return self[token]
+
+    def matrix(self, sentences: list[list[str]]) -> csr_array:
+        """Sentences by stems, with a spare column so that there is always one."""
+        stems = [sorted({self[token] for token in sentence}) for sentence in sentences]
+        columns, bounds = np.fromiter(chain.from_iterable(stems), np.int64), np.cumsum([0, *map(len, stems)])
+        return csr_array(
+            (np.ones(len(columns), np.float32), columns, bounds), (len(stems), len(self.stems) + 1)
+        )
 
 
 class Side:
@@ -66,13 +81,22 @@ class Side:
         self.examples = np.arange(len(examples)) + self.size
         self.lengths = np.array([length(sentence) for sentence in self.sentences])
         self.offsets = running(self.lengths)
-        stems = [sorted({vocabulary[token] for token in tokens(sentence)}) for sentence in self.sentences]
-        bounds = np.cumsum([0, *map(len, stems)])
-        columns = np.fromiter(chain.from_iterable(stems), np.int64)
-        self.words = csr_array(
-            (np.ones(len(columns), np.float32), columns, bounds),
-            shape=(len(stems), len(vocabulary.stems) + 1),
+        self.spans = over_spans(self.lengths)
+        split = [tokens(sentence) for sentence in self.sentences]
+        self.words = vocabulary.matrix(split)
+        self.names = vocabulary.matrix(
+            [[token for token in found[1:] if token[0].isupper()] for found in split]
         )
+
+    def contents(self, starts: Ints, sizes: Ints, words: csr_array) -> csr_array:
+        """Which of the sentences' `words` each span has."""
+        spans, sentences = ranges(starts, sizes)
+        members = csr_array(
+            (np.ones(len(spans), np.float32), (spans, sentences)), (len(starts), words.shape[0])
+        )
+        contents = members @ words
+        contents.data[:] = 1
+        return contents
 
     def totals(self, values: Floats | Flags) -> Floats:
         """Each document's sum of a value per sentence."""
@@ -84,8 +108,12 @@ class Bitext:
         self.vocabulary = Vocabulary()
         self.source = Side([pair.source for pair in pairs], [one for one, _ in examples], self.vocabulary)
         self.target = Side([pair.target for pair in pairs], [one for _, one in examples], self.vocabulary)
-        self.source.words.resize(len(self.source.sentences), self.target.words.shape[1])
+        for matrix in (self.source.words, self.source.names):
+            matrix.resize(len(self.source.sentences), self.target.words.shape[1])
         self.kinds = np.array([*(kind for _, kind in self.vocabulary.stems), Kind.MARK])
+        counts = [side.ends - side.starts for side in (self.source, self.target)]
+        self.sizes = np.minimum(*counts), np.maximum(*counts)
+        """The number of sentences in each document's shorter and longer text."""
         pins = [
             (self.source.starts[number] + row, self.target.starts[number] + column)
             for number, pair in enumerate(pairs)
@@ -102,6 +130,12 @@ class Bitext:
 def running(values: Floats) -> Floats:
     """Sums of the first 0, 1, 2, ... values."""
     return np.concatenate([[0], np.cumsum(values)])
+
+
+def over_spans(values: Floats) -> Floats:
+    """The sum over the 1, 2, ... sentences from each one on."""
+    total, starts = running(values), np.arange(len(values))[:, None]
+    return (total[(starts + np.arange(1, LONGEST + 1)).clip(max=len(values))] - total[starts]).astype("f4")
 
 
 def ranges(starts: Ints, sizes: Ints) -> tuple[Ints, Ints]:

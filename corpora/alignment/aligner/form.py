@@ -16,6 +16,7 @@ from corpora.alignment.aligner.bitext import (
     Floats,
     Ints,
     Side,
+    over_spans,
     ranges,
     running,
 )
@@ -26,12 +27,15 @@ _ENDING = regex.compile(
 )
 _ENDINGS = 6
 _WORD = regex.compile(r"\p{L}{3}|\p{Lo}")
-_SHORT = 25
+_SHORT, _USUAL = 25, 90
+_WINDOW = 40
 # Beliefs before any text is seen, and how many groups they weigh.
 _SHAPES = 0.1 ** (HEIGHTS + WIDTHS - 2.0) * 2.5 ** (np.maximum(HEIGHTS, WIDTHS) - 2).clip(0)
 _SHAPES[(HEIGHTS > 1) & (WIDTHS > 1)] *= 2
 _OMISSIONS = np.array([0.01, 0.03, 0.3])
-_SPREAD, _RATIO_SPREAD = 1.4, 0.25
+_SPREAD = 1.4
+_FIRST_SLACK, _SLACK = 0.12, 0.05
+_APART = 0.2
 _PRIOR = 20
 _FREEDOM = 5
 
@@ -47,20 +51,15 @@ class Outline:
         self.breaks = self.endings * 2 + np.roll(lower, -1)
         wordless = np.array([not _WORD.search(sentence) for sentence in side.sentences])
         self.slightness = np.where(wordless, 2, side.lengths < _SHORT)
-        self.spans = self.over_spans(side.lengths)
+        self.spans = side.spans
+        # As if there were some more sentences, so that a few tell nothing about the style of a language.
+        self.mean = (side.totals(side.lengths).sum() + 5 * _USUAL) / (side.real.sum() + 5)
         self.surprise = self._surprise()
-
-    def over_spans(self, values: Floats) -> Floats:
-        """The sum over the 1, 2, ... sentences from each one on."""
-        total, starts = running(values), np.arange(len(values))[:, None]
-        return (total[(starts + np.arange(1, LONGEST + 1)).clip(max=len(values))] - total[starts]).astype(
-            "f4"
-        )
 
     def _surprise(self) -> Floats:
         """How unlikely each span's length is by chance, with sentence lengths from a gamma distribution."""
         lengths = self.side.lengths[: self.side.size][self.side.real]
-        mean = lengths.mean() if len(lengths) else 1.0
+        mean = self.mean
         variance = (((lengths - mean) ** 2).sum() + 5 * mean**2 / 3) / (len(lengths) + 5)
         shape, scale = mean**2 / variance * np.arange(1, LONGEST + 1), variance / mean
         density = (
@@ -76,7 +75,7 @@ class Outline:
         between = np.bincount(self.breaks[starts + sizes - 1], chances, 2 * _ENDINGS)
         rate = (within.sum() + 1) / (within.sum() + between.sum() + 10)
         odds = np.log((within / rate + _PRIOR) / (between / (1 - rate) + _PRIOR))
-        return np.pad(self.over_spans(odds[self.breaks])[:, :-1], ((0, 0), (1, 0)))
+        return np.pad(over_spans(odds[self.breaks])[:, :-1], ((0, 0), (1, 0)))
 
     def omissions(self, missing: Floats) -> Floats:
         """The log probability of omitting each sentence, learnt from omissions outside longer passages."""
@@ -93,21 +92,24 @@ class Form:
     source: Outline
     target: Outline
     ratios: Floats
-    """Target length for a unit of source length, in each document."""
+    """Target length for a unit of source length, around each source sentence."""
     spread: float
+    slack: float
+    """How far off the ratios may be."""
     shapes: Floats
     endings: Floats
     joins: tuple[Floats, Floats]
     omissions: tuple[Floats, Floats]
 
     @classmethod
-    def assumed(cls, source: Outline, target: Outline, ratio: float) -> "Form":
+    def assumed(cls, source: Outline, target: Outline, ratios: Floats) -> "Form":
         return cls(
             source,
             target,
-            np.full(len(source.side.starts), ratio),
+            ratios[source.side.document],
             _SPREAD,
-            np.log(_SHAPES / _SHAPES.sum()),
+            _FIRST_SLACK,
+            np.log(_shapes_for(ratios[source.side.document].mean() * source.mean / target.mean)),
             np.zeros((_ENDINGS, _ENDINGS)),
             (np.zeros_like(source.spans), np.zeros_like(target.spans)),
             (np.log(_OMISSIONS)[source.slightness], np.log(_OMISSIONS)[target.slightness]),
@@ -121,6 +123,7 @@ class Form:
             self.source,
             self.target,
             *self._lengths(bitext.with_examples(beads)),
+            _SLACK,
             np.log(shapes / shapes.sum()),
             self._endings(bitext.with_examples(beads)),
             (
@@ -141,12 +144,13 @@ class Form:
 
     def lengths(self, rows: Ints, columns: Ints) -> Floats:
         """The log likelihood ratio of the lengths: Gale and Church's model, with Student's tails."""
-        root = np.sqrt(self.ratios[self.source.side.document[rows], None], dtype=np.float32)
+        root = np.sqrt(self.ratios[rows, None], dtype=np.float32)
         one, other = (
             self.source.spans[rows][:, HEIGHTS - 1] * root,
             self.target.spans[columns][:, WIDTHS - 1] / root,
         )
-        variance = (one + other) * np.float32(self.spread**2 / 2)
+        mean = (one + other) / 2
+        variance = mean * (self.spread**2 + mean * self.slack**2)
         fit = np.log1p((one - other) ** 2 / (variance * _FREEDOM)) * (_FREEDOM + 1) + np.log(variance * 6.94)
         surprise = self.source.surprise[rows][:, HEIGHTS - 1] + self.target.surprise[columns][:, WIDTHS - 1]
         return (surprise - fit) / 2
@@ -154,19 +158,20 @@ class Form:
     def _lengths(self, beads: Beads) -> tuple[Floats, float]:
         one = self.source.spans[beads.rows, HEIGHTS[beads.shapes] - 1]
         other = self.target.spans[beads.columns, WIDTHS[beads.shapes] - 1]
-        side, count = self.source.side, len(self.ratios)
-        documents = np.append(side.document, count)[beads.rows.clip(max=side.size)]
+        side, rows = self.source.side, beads.rows.clip(max=self.source.side.size)
         ones, others = (
-            np.bincount(documents, beads.chances * lengths, count + 1) for lengths in (one, other)
+            running(np.bincount(rows, beads.chances * size, side.size + 1)) for size in (one, other)
         )
-        overall = (others.sum() + 100 * self.ratios.mean()) / (ones.sum() + 100)
-        ratios = (others + 1000 * overall) / (ones + 1000)
-        root = np.sqrt(ratios[documents])
+        overall = (others[-1] + 100 * self.ratios.mean()) / (ones[-1] + 100)
+        first = np.maximum(np.arange(side.size) - _WINDOW, side.starts[side.document])
+        last = np.minimum(np.arange(side.size) + _WINDOW, side.ends[side.document])
+        ratios = (others[last] - others[first] + 1000 * overall) / (ones[last] - ones[first] + 1000)
+        root = np.sqrt(np.append(ratios, overall)[rows])
         errors = np.abs(one * root - other / root) / np.sqrt((one * root + other / root) / 2)
         spread = ((errors.clip(max=5) * beads.chances).sum() / 0.95 + _PRIOR * _SPREAD) / (
             beads.chances.sum() + _PRIOR
         )
-        return ratios[:-1], float(spread)
+        return ratios, float(spread)
 
     def _endings(self, beads: Beads) -> Floats:
         """Pointwise mutual information of how the two sides of a group end."""
@@ -178,17 +183,25 @@ class Form:
         return np.log((counts + 2) / (expected + 2))
 
 
-def likely_ratios(bitext: Bitext) -> list[float]:
-    """Length ratios to try: that of whole texts fails with an omission, that of sentences with merging."""
-    source, target = bitext.source, bitext.target
-    both = (source.ends > source.starts) & (target.ends > target.starts)
-    one, other = (
-        side.totals(side.lengths)[both].sum() + side.lengths[side.examples].sum() + 100
-        for side in (source, target)
+def _shapes_for(ratio: float) -> Floats:
+    """The usual shapes, tilted so that they give `ratio` target sentences for a source sentence."""
+    tilted = _SHAPES * np.exp(np.linspace(-1.5, 1.5, 61)[:, None] * (WIDTHS - HEIGHTS).clip(-2, 2))
+    best = tilted[np.abs(np.log(tilted @ WIDTHS / (tilted @ HEIGHTS) / ratio)).argmin()]
+    return best / best.sum()
+
+
+def likely_ratios(source: Outline, target: Outline, *, desperate: bool) -> list[Floats]:
+    """Length ratios to try for each document. That of its whole texts is wrong if a passage is omitted."""
+    one, other = (outline.side.totals(outline.side.lengths) for outline in (source, target))
+    both = (one > 0) & (other > 0)
+    ones, others = (
+        totals[both].sum() + side.lengths[side.examples].sum() + 200
+        for totals, side in ((one, source.side), (other, target.side))
     )
-    ones, others = (side.totals(side.real)[both].sum() + len(side.examples) + 1 for side in (source, target))
-    ratios: list[float] = []
-    for ratio in np.clip([other / one, other / others / (one / ones), 1], 0.5, 2).tolist():
-        if all(abs(np.log(ratio / tried)) > 0.15 for tried in ratios):
-            ratios.append(ratio)
+    own = (other + 300 * others / ones) / (one + 300)
+    guesses = [own, np.full_like(own, others / ones), np.ones_like(own)]
+    ratios: list[Floats] = []
+    for guess in np.clip([*guesses, own * 1.4, own / 1.4] if desperate else guesses, 0.5, 2):
+        if all(np.abs(np.log(guess / tried)).max() > _APART for tried in ratios):
+            ratios.append(guess)
     return ratios

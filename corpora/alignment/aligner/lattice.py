@@ -11,9 +11,11 @@ from corpora.alignment.aligner.bitext import HEIGHTS, SHAPES, WIDTHS, Beads, Bit
 # After the groups come a sentence omitted from either side, and the same as part of an omitted passage.
 _MOVES = np.array([*SHAPES, (1, 0), (0, 1), (1, 0), (0, 1)])
 GROUPS, SINGLE, PASSAGE = slice(0, len(SHAPES)), slice(-4, -2), slice(-2, None)
-_PASSAGE_OPENS, _PASSAGE_GOES_ON = -7.0, -0.3
+_PASSAGE_OPENS, _PASSAGE_GOES_ON = -7.0, -0.5
+_ONES = np.ones(len(_MOVES), np.float32)
 _NEGLIGIBLE = 1e-3
 _TILE = 32
+_WIDE = 16
 
 
 class Belief(NamedTuple):
@@ -115,9 +117,27 @@ class Lattice:
         sources[self._place[origins], 0], weights[self._place[origins], 0] = len(flat) - 1, 0
         for start, end in self._levels if neighbours is self._previous else reversed(self._levels):
             paths = flat.take(sources[start:end]) + weights[start:end]
-            values[start:end, 0] = total = combine.reduce(paths, axis=1)
+            wide = end - start > _WIDE and combine is np.logaddexp
+            values[start:end, 0] = total = _log_sum(paths) if wide else combine.reduce(paths, axis=1)
             combine(paths[:, PASSAGE] - _PASSAGE_OPENS, total[:, None], out=values[start:end, 1:])
         return values[self._place, 0]
+
+
+def best_of(beliefs: list[Belief], document_of: Ints) -> Belief:
+    """For each document, the belief with the most evidence."""
+    evidence = np.array([belief.evidence for belief in beliefs])
+    beads = Beads(*map(np.concatenate, zip(*(belief.beads for belief in beliefs), strict=True)))
+    origins = np.repeat(np.arange(len(beliefs)), [len(belief.scores) for belief in beliefs])
+    chosen = np.flatnonzero(origins == evidence.argmax(axis=0)[document_of[beads.rows]])
+    chosen = chosen[np.argsort(beads.rows[chosen], kind="stable")]
+    scores = np.concatenate([belief.scores for belief in beliefs])
+    return Belief(beads.where(chosen), scores[chosen], evidence.max(axis=0))
+
+
+def _log_sum(paths: Floats) -> Floats:
+    """As `logaddexp.reduce`, with more calls but vectorised ones."""
+    top = paths.max(axis=1, initial=-1e30)
+    return top + np.log(np.exp((paths - top[:, None]).astype(np.float32).clip(-60)) @ _ONES)
 
 
 def omitted(beads: Beads, sources: int, targets: int) -> tuple[Floats, Floats]:

@@ -12,6 +12,7 @@ from corpora.alignment.aligner.bitext import (
     WIDTHS,
     Beads,
     Bitext,
+    Flags,
     Floats,
     Ints,
     Side,
@@ -37,6 +38,8 @@ class Links(NamedTuple):
     groups: Ints
     words: Ints
     partners: Ints
+    frail: Flags
+    """Whether a pair would not have been found without the group that it is linked in."""
 
 
 class Predictor:
@@ -104,7 +107,9 @@ def _translations(sentences: Ints, words: Ints, carried: Floats, links: Links) -
     own = _find(links.groups * size + links.words, groups * size + words)
     linked = np.flatnonzero(own >= 0)
     shape = (len(words), size)
-    table = counts[words] - csr_array((np.ones(len(linked)), (linked, links.partners[own[linked]])), shape)
+    partners = links.partners[own[linked]]
+    withheld = np.where(links.frail[own[linked]], len(links.words), 1.0)
+    table = counts[words] - csr_array((withheld, (linked, partners)), shape)
     table.data = (table.data - _DISCOUNT).clip(0)
     table += csr_array((carried[words] * _SPELLING_WEIGHT, words, np.arange(len(words) + 1)), shape)
     seen = links.contents.sum(axis=0)[words] - (groups >= 0)
@@ -126,7 +131,8 @@ def _link(bitext: Bitext, beads: Beads) -> tuple[Links, Links]:
     source_groups, one = _contents(bitext.source, beads.rows[usable], heights[usable])
     target_groups, other = _contents(bitext.target, beads.columns[usable], widths[usable])
     size, entries, others = len(bitext.kinds), one.tocoo(), other.tocoo()
-    candidates = _associations(one, other)[entries.col].tocoo()
+    strengths, firm = _associations(one, other)
+    candidates = strengths[entries.col].tocoo()
     groups = entries.row[candidates.row].astype(np.int64)
     partner = _find(others.row.astype(np.int64) * size + others.col, groups * size + candidates.col)
     order = np.flatnonzero(partner >= 0)
@@ -134,8 +140,10 @@ def _link(bitext: Bitext, beads: Beads) -> tuple[Links, Links]:
     left, right = candidates.row[order], partner[order]
     best = np.intersect1d(np.unique(left, return_index=True)[1], np.unique(right, return_index=True)[1])
     groups, words, partners = groups[order][best], entries.col[left[best]], others.col[right[best]]
-    return Links(source_groups, one, groups, words, partners), Links(
-        target_groups, other, groups, partners, words
+    frail = _find(firm, words.astype(np.int64) * size + partners) < 0
+    return (
+        Links(source_groups, one, groups, words, partners, frail),
+        Links(target_groups, other, groups, partners, words, frail),
     )
 
 
@@ -143,27 +151,32 @@ def _contents(side: Side, starts: Ints, sizes: Ints) -> tuple[Ints, csr_array]:
     groups, sentences = ranges(starts, sizes)
     group_of = np.full(len(side.sentences), -1)
     group_of[sentences] = groups
-    members = csr_array((np.ones(len(groups), np.float32), (groups, sentences)), (len(starts), len(group_of)))
-    contents = members @ side.words
-    contents.data[:] = 1
-    return group_of, contents
+    return group_of, side.contents(starts, sizes, side.words)
 
 
-def _associations(one: csr_array, other: csr_array) -> csr_array:
-    """Each word's few best partners, by Dunning's log likelihood ratio of occurring in the same groups."""
+def _associations(one: csr_array, other: csr_array) -> tuple[csr_array, Ints]:
+    """Each word's few best partners, and the keys of the pairs that would qualify with a group fewer."""
     together = (one.T @ other).tocoo()
-    same = together.row == together.col
-    chosen = (together.data > 1) | same
+    chosen = (together.data > 1) | (together.row == together.col)
     words, partners, both = together.row[chosen], together.col[chosen], together.data[chosen].astype(float)
-    total, left, right = one.shape[0], one.sum(axis=0)[words], other.sum(axis=0)[partners]
-    cells = (both, left - both, right - both, total - left - right + both, total)
-    margins = (left, right, total - left, total - right)
-    strength = 2 * (sum(xlogy(n, n) for n in cells) - sum(xlogy(n, n, dtype=float) for n in margins))
-    strength = strength * (both * total > left * right) + same[chosen] * _SIGNIFICANT * 1.5
+    left, right = one.sum(axis=0)[words] - both, other.sum(axis=0)[partners] - both
+    neither = one.shape[0] - both - left - right
+    strength = _dunning(both, left, right, neither) + (words == partners) * _SIGNIFICANT * 1.5
     order = np.flatnonzero(strength > _SIGNIFICANT)
     order = order[np.lexsort((-strength[order], words[order]))]
     order = order[np.arange(len(order)) - np.searchsorted(words[order], words[order]) < _CANDIDATES]
-    return csr_array((strength[order], (words[order], partners[order])), together.shape)
+    without = _dunning(both[order] - 1, left[order], right[order], neither[order]) * (both[order] > 2)
+    firm = order[(without > _SIGNIFICANT) | (words == partners)[order]]
+    strengths = csr_array((strength[order], (words[order], partners[order])), together.shape)
+    return strengths, words[firm].astype(np.int64) * one.shape[1] + partners[firm]
+
+
+def _dunning(both: Floats, left: Floats, right: Floats, neither: Floats) -> Floats:
+    """Dunning's log likelihood ratio for a table of counts, or 0 if the two words avoid each other."""
+    cells = (both, left, right, neither, both + left + right + neither)
+    margins = (both + left, both + right, left + neither, right + neither)
+    ratio = 2 * (sum(xlogy(count, count) for count in cells) - sum(xlogy(count, count) for count in margins))
+    return ratio * (both * neither > left * right)
 
 
 def _find(keys: Ints, wanted: Ints) -> Ints:

@@ -13,6 +13,8 @@ Advance = Callable[[float], None]
 
 _CHUNK = 128
 _BLOCK = 256
+_SPARE = 5000
+_BONUS, _EVEN, _WEIGHT, _WEIGHT_BY_SIZE, _GAIN_WEIGHT = 1.8, 0.5, 2.5, 12.0, 25.0
 # They show how alike the encoder finds unrelated sentences, where a text is too short to show it.
 _STRANGERS = (
     "She put the kettle on and waited by the window.",
@@ -84,6 +86,39 @@ class Meaning:
         return self._scaled(
             products / self._norms[0][rows][:, HEIGHTS - 1] / self._norms[1][columns][:, WIDTHS - 1]
         )
+
+    def scores(self, rows: Ints, columns: Ints) -> Floats:
+        """Log odds. The longer the passages, the more their similarity can be trusted."""
+        return _BONUS + (self.estimates(rows, columns) - _EVEN) * (
+            _WEIGHT + _WEIGHT_BY_SIZE * self._sizes(rows, columns)
+        )
+
+    def affordable(self, beads: Beads) -> Beads:
+        """The first groups, up to about as much text as has been encoded already."""
+        one, other = self._source, self._target
+        heights, widths = HEIGHTS[beads.shapes], WIDTHS[beads.shapes]
+        costs = one.spans[beads.rows, heights - 1] * (heights > 1) + other.spans[
+            beads.columns, widths - 1
+        ] * (widths > 1)
+        return beads.where(np.cumsum(costs) < max(one.offsets[one.size] + other.offsets[other.size], _SPARE))
+
+    def gains(self, beads: Beads, advance: Advance) -> Floats:
+        """How much more alike each group's sides are when read as wholes than `estimates` has it."""
+        spans = list(zip(beads.rows, beads.columns, beads.shapes, strict=True))
+        one = np.array([self._one[row : row + HEIGHTS[shape]].sum(axis=0) for row, _, shape in spans])
+        other = np.array(
+            [self._other[column : column + WIDTHS[shape]].sum(axis=0) for _, column, shape in spans]
+        )
+        norms = np.linalg.norm(one, axis=1) * np.linalg.norm(other, axis=1)
+        return self.measured(beads, advance) - self._scaled((one * other).sum(axis=1) / norms.clip(1e-6))
+
+    def corrections(self, rows: Ints, columns: Ints, gains: Floats) -> Floats:
+        return _GAIN_WEIGHT * self._sizes(rows, columns) * gains
+
+    def _sizes(self, rows: Ints, columns: Ints) -> Floats:
+        """In hundreds of letters, up to about where encoders stop reading."""
+        lengths = self._source.spans[rows][:, HEIGHTS - 1] + self._target.spans[columns][:, WIDTHS - 1]
+        return (lengths / 200).clip(max=6)
 
     def measured(self, beads: Beads, advance: Advance) -> Floats:
         """With each side of a group encoded as one text."""

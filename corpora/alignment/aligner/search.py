@@ -1,0 +1,118 @@
+"""The search for the likely groups, in passes that each learn from the one before."""
+
+import numpy as np
+
+from corpora.alignment.aligner.band import band, chained, shared_words, solid
+from corpora.alignment.aligner.bitext import Beads, Bitext, Flags, Floats, Ints
+from corpora.alignment.aligner.form import Form, Outline, likely_ratios
+from corpora.alignment.aligner.lattice import GROUPS, SINGLE, Lattice, best_of
+from corpora.alignment.aligner.lexicon import Lexicon
+from corpora.alignment.aligner.meaning import Advance, Meaning
+
+_PASSES = 5
+_SETTLED = 0.07
+_NARROW, _WIDE, _WIDE_CELLS = 8, 64, 600_000
+_LOST = 0.05
+_PIN = 8.0
+# The words of a sentence are not independent evidence, and an encoder sees much of what they show.
+_WORDS, _WORDS_BESIDE_MEANING = 0.6, 0.45
+_DOUBT, _CAUTION = 0.02, 0.7
+
+
+class Search:
+    def __init__(self, bitext: Bitext, meaning: Meaning | None) -> None:
+        self.bitext, self.meaning = bitext, meaning
+        self._outlines = Outline(bitext.source), Outline(bitext.target)
+        self._reaches = np.full(len(bitext.source.starts), _NARROW)
+        points = [shared_words(bitext), bitext.pins, *([meaning.neighbours()] if meaning else [])]
+        self._anchors = chained(np.concatenate(points))
+        nothing = np.empty(0, np.int64)
+        self._begin(self._anchors, Beads(nothing, nothing, nothing, np.empty(0)), desperate=False)
+
+    def run(self, advance: Advance) -> None:
+        """Go on until few groups change."""
+        changed = self._again()
+        if self._start_over():
+            changed = 1
+        for done in range(_PASSES):
+            advance((done + 2) / (_PASSES + 2))
+            if changed < _SETTLED:
+                break
+            changed = self._again()
+
+    def look_closer(self, documents: Flags, advance: Advance) -> None:
+        """Have the encoder read the doubtful groups of these documents as wholes."""
+        if not self.meaning:
+            return
+        beads = self.lattice.believe(self._weights * _CAUTION).beads
+        doubts = np.minimum(beads.chances, 1 - beads.chances)
+        wanted = (doubts > _DOUBT) & (beads.shapes > 0) & documents[self.bitext.source.document[beads.rows]]
+        beads = self.meaning.affordable(beads.where(np.flatnonzero(wanted)[np.argsort(-doubts[wanted])]))
+        if not len(beads.rows):
+            return
+        gains = self.meaning.gains(beads, advance)
+        corrections = np.full(self._weights[:-1, GROUPS].shape, gains.mean(), np.float32)
+        corrections[:, 0] = 0
+        corrections[self.lattice.cell(beads.rows, beads.columns), beads.shapes] = gains
+        self._weights[:-1, GROUPS] += self.meaning.corrections(
+            self.lattice.rows, self.lattice.columns, corrections
+        )
+        self.belief = self.lattice.believe(self._weights)
+
+    def _begin(self, anchors: Ints, taught: Beads, *, desperate: bool) -> None:
+        self.lattice = Lattice(self.bitext, *band(self.bitext, anchors, self._reaches))
+        content = self._content(taught)
+        guesses = likely_ratios(*self._outlines, desperate=desperate)
+        forms = [Form.assumed(*self._outlines, ratios) for ratios in guesses]
+        beliefs = [self.lattice.believe(self._with_form(content, form)) for form in forms]
+        self.form, self.belief = forms[0], best_of(beliefs, self.bitext.source.document)
+
+    def _start_over(self) -> bool:
+        """Search more widely in documents where little was found, as when a long passage is omitted."""
+        source = self.bitext.source
+        anchors = solid(self.belief)
+        documents = source.document[anchors[:, 0]]
+        shorter, longer = self.bitext.sizes
+        lost = (np.bincount(documents, minlength=len(longer)) < _LOST * shorter) & (shorter > 4 * _NARROW)
+        if not lost.any():
+            return False
+        self._reaches[lost] = np.clip(_WIDE_CELLS // 4 // longer[lost].sum(), _NARROW, _WIDE)
+        likely = self.belief.beads.likely()
+        self._begin(
+            anchors[~lost[documents]], likely.where(~lost[source.document[likely.rows]]), desperate=True
+        )
+        return True
+
+    def _again(self) -> float:
+        """One more pass. The share of the groups that it changed."""
+        taught = self.belief.beads.likely()
+        self.form = self.form.learnt(self.bitext, self.belief.beads)
+        self.lattice = Lattice(self.bitext, *band(self.bitext, solid(self.belief), self._reaches * 2))
+        self._weights = self._with_form(self._content(taught), self.form)
+        self.belief = self.lattice.believe(self._weights)
+        now = self.belief.beads.likely()
+        return np.count_nonzero(~np.isin(now.numbers(), taught.numbers())) / max(1, len(now.rows))
+
+    def _content(self, taught: Beads) -> Floats:
+        lattice, lexicon = self.lattice, Lexicon(self.bitext, taught)
+        weights = lattice.blank()
+        for tile in lattice.tiles():
+            cells = lattice.rows[tile], lattice.columns[tile]
+            if self.meaning:
+                weights[tile, GROUPS] = _WORDS_BESIDE_MEANING * lexicon.scores(*cells) + self.meaning.scores(
+                    *cells
+                )
+            else:
+                weights[tile, GROUPS] = _WORDS * lexicon.scores(*cells)
+        return weights
+
+    def _with_form(self, content: Floats, form: Form) -> Floats:
+        lattice, weights = self.lattice, content.copy()
+        for start in range(0, lattice.size, 4096):
+            part = slice(start, min(start + 4096, lattice.size))
+            rows, columns = lattice.rows[part], lattice.columns[part]
+            weights[part, GROUPS] += form.priors(rows, columns) + form.lengths(rows, columns)
+            weights[part, SINGLE] = np.column_stack([form.omissions[0][rows], form.omissions[1][columns]])
+        # A reward rather than a rule, since kept groups may cross each other.
+        weights[lattice.cell(*self.bitext.pins.T), : SINGLE.stop] += _PIN
+        return weights
