@@ -8,7 +8,6 @@ import argparse
 import re
 import time
 import tomllib
-from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from itertools import chain
 from typing import NamedTuple
@@ -126,9 +125,9 @@ def f1(found: Sequence[Case], placed: Sequence[Sequence[Placed | None]]) -> floa
 def measure(task: Task, encoder: Encoder | None) -> list[object]:
     found = cases(task)
     projector = Projector(task.source, task.target, encoder=encoder)
-    began = time.perf_counter()
+    began = time.process_time()
     placed = projector.place([one.pair for one in found])
-    seconds = time.perf_counter() - began
+    seconds = time.process_time() - began
     unseen = slice(None) if task.corpus == "VoxEL" else slice(1, None, 2)
     alone = [projector.place([one.pair])[0] for one in found[unseen]]
     scores = f1(found, placed), f1(found[unseen], placed[unseen]), f1(found[unseen], alone)
@@ -140,20 +139,33 @@ def rights(one: Case, number: int, spans: Sequence[Span]) -> list[bool]:
     return [(*span, one.labels[number]) in one.gold for span in spans]
 
 
-def first_examples(task: Task, encoder: Encoder | None) -> Iterator[Example]:
-    found = cases(task)[::2]
-    projector = Projector(task.source, task.target, encoder=encoder)
-    # Half of the documents are taken alone, so that the weights also suit a corpus with little to learn from.
-    for part in (found, *([one] for one in found[::2])):
-        for pair, spans in projector.candidates([one.pair for one in part]):
-            tokens = spans.target.side.tokens
-            bounds = [(tokens[a].start, tokens[b].end) for a, b in zip(spans.first, spans.last, strict=True)]
-            yield spans.features(), rights(part[pair], spans.sought.number, bounds)
+def with_omissions(one: Case) -> Case:
+    """As if the translator had left out every fifth mention. Spaces keep the offsets of the others."""
+    gold, letters = sorted(one.gold), list(one.pair.target)
+    for start, end, _ in gold[2::5]:
+        letters[start:end] = " " * (end - start)
+    target = "".join(letters)
+    kept = {
+        (start, end, name) for start, end, name in gold if target[start:end] == one.pair.target[start:end]
+    }
+    return Case(one.pair._replace(target=target), one.labels, kept)
 
 
-def second_examples(task: Task, encoder: Encoder | None) -> Iterator[Example]:
+def lessons(task: Task) -> list[list[Case]]:
+    """The even documents together, and again one by one, for corpora with little to learn from."""
     found = cases(task)[::2]
-    by_pair = Projector(task.source, task.target, encoder=encoder).shortlists([one.pair for one in found])
+    return [found, *([one] for one in found[::2]), *([with_omissions(one)] for one in found[1::2])]
+
+
+def first_examples(projector: Projector, found: list[Case]) -> Iterator[Example]:
+    for pair, spans in projector.candidates([one.pair for one in found]):
+        tokens = spans.target.side.tokens
+        bounds = [(tokens[a].start, tokens[b].end) for a, b in zip(spans.first, spans.last, strict=True)]
+        yield spans.features(), rights(found[pair], spans.sought.number, bounds)
+
+
+def second_examples(projector: Projector, found: list[Case]) -> Iterator[Example]:
+    by_pair = projector.shortlists([one.pair for one in found])
     habits = Habits(chain.from_iterable(by_pair))
     for one, shortlists in zip(found, by_pair, strict=True):
         for listed, features in zip(shortlists, second_look(shortlists, habits), strict=True):
@@ -168,7 +180,6 @@ def fit(examples: Iterator[Example], penalty: float = 3.0) -> dict[str, float]:
         marks += [*right, not any(right)]
     sizes = np.array([len(block) for block in blocks])
     rows, starts, wrong = np.concatenate(blocks), np.cumsum(sizes) - sizes, np.where(marks, 0, -1e4)
-    del blocks
 
     def softmax(scores: Floats) -> tuple[float, Floats]:
         tops = np.maximum.reduceat(scores, starts)
@@ -189,9 +200,14 @@ def fit(examples: Iterator[Example], penalty: float = 3.0) -> dict[str, float]:
 
 
 def refit(encoders: Sequence[Encoder]) -> None:
-    models = defaultdict(dict, tomllib.loads(WEIGHTS.read_text("utf-8")))
+    models = tomllib.loads(WEIGHTS.read_text("utf-8"))
     for stage, examples in ("first", first_examples), ("second", second_examples):
-        found = (one for encoder in encoders or [None] for task in FITTED for one in examples(task, encoder))
+        found = chain.from_iterable(
+            examples(Projector(task.source, task.target, encoder=encoder), lesson)
+            for encoder in encoders or [None]
+            for task in FITTED
+            for lesson in lessons(task)
+        )
         models[f"{'encoder' if encoders else 'plain'}-{stage}"] = fit(found)
         lines = ["# Written by `python -m benchmarks.projection --fit`. See docs/projection-method.md."]
         for model, weights in sorted(models.items()):
@@ -210,7 +226,13 @@ def main() -> None:
         refit(encoders)
         return
     for encoder in encoders or [None]:
-        headings = [encoder.name if encoder else "No model", "F1", "Not fitted on", "Each alone", "Seconds"]
+        headings = [
+            encoder.name if encoder else "No model",
+            "F1",
+            "Not fitted on",
+            "Each alone",
+            "CPU seconds",
+        ]
         table(headings, (measure(task, encoder) for task in dict.fromkeys([*FITTED, *UNFITTED, *SAMPLE])))
 
 

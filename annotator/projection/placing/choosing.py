@@ -9,7 +9,7 @@ from annotator.projection.placing.scoring import Shortlist
 from annotator.projection.placing.spelling import Floats
 
 # Below this, correcting suggestions costs a reviewer more than selecting the mentions would.
-_LEAST_CONFIDENCE = 0.25
+_LEAST_CONFIDENCE = 0.35
 _UNNESTED = 0.1
 
 
