@@ -18,7 +18,7 @@ from parallink.accounts.models import User
 
 LIMIT = 9
 MOST_OWN = 4
-Origin = Literal["document", "used", "found", "unchecked"]
+Origin = Literal["document", "used", "found", "unchecked", "projected"]
 
 
 class CandidateQuery(msgspec.Struct):

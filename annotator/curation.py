@@ -129,8 +129,10 @@ def dispute_settle(*, dispute: Dispute, user: User, mention: Mention | None) -> 
     """Put the mention in the gold or, with None, keep the span out of it."""
     gold = dispute.gold
     layer_lock(gold)
-    if not Dispute.objects.filter(pk=dispute.pk, decision=None).exists():
-        raise Conflict("already_settled", "This dispute has been settled meanwhile.")
+    if not Dispute.objects.filter(
+        pk=dispute.pk, start=dispute.start, end=dispute.end, decision=None
+    ).exists():
+        raise Conflict("already_settled", "This dispute has been settled or moved meanwhile.")
     if mention:
         if mention.span != dispute.span:
             raise invalid(f"The mention must have the dispute's span, {dispute.start}-{dispute.end}.")

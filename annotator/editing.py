@@ -8,12 +8,13 @@ from django.db import transaction
 from django.db.models import QuerySet
 
 from annotator.gold import decisions_record
-from annotator.history import Action, Change, changes_of, history_add
+from annotator.history import Action, Change, changes_now, changes_of, history_add
 from annotator.models import Edit
+from annotator.revising.trail import Trail
 from annotator.used_names import used_names_update
 from corpora.knowledge import catalogue_for
 from corpora.mentions import mention_at, mention_delete, mention_values, mentions_insert
-from corpora.models import Layer
+from corpora.models import Layer, Text
 from corpora.records import Mention
 from corpora.validation import invalid, mentions_check
 from knowledge.identifiers import Link, links_in
@@ -31,7 +32,8 @@ Key = Annotated[str, msgspec.Meta(pattern=r"^[A-Za-z0-9_-]{1,64}$", max_length=6
 class EditRequest(Body):
     """One of: `changes`, applied all or none; a suggested span to `dismiss`; the key of an edit it `undoes`.
 
-    `revision` is the text's. Choose a `key` to make the request safe to send again.
+    `revision` is the text's. If a curator has edited that since, the offsets are moved along.
+    Choose a `key` to make the request safe to send again.
     """
 
     revision: int
@@ -47,34 +49,34 @@ class EditRequest(Body):
 
 @transaction.atomic
 def layer_edit(*, layer: Layer, user: User, request: EditRequest) -> Edit:
-    state = layer_lock(layer)
+    state, trail = layer_lock(layer), Trail(layer.text)
+    if request.revision not in trail.revisions:
+        raise Conflict("stale_revision", "This is not a revision of the text.")
+    changes = changes_now(request.recorded, request.revision, trail)
     for row in _edits_with_key(layer.pk, request.key or ""):
         earlier = instance(Edit, iter(row))
-        if earlier.undoes != request.undoes or not (
-            request.undoes or changes_of(earlier) == request.recorded
-        ):
+        same = request.undoes or changes_now(changes_of(earlier), earlier.revision_id, trail) == changes
+        if earlier.undoes != request.undoes or not same:
             raise Conflict("key_reused", "This key was used for a different edit.")
         return earlier
-    if request.revision != layer.text.revision_id:
-        raise Conflict("stale_revision", "The text has changed since you opened it.")
     if state != Layer.State.OPEN and not layer.is_gold:
         raise Conflict("finished", "This text is finished. Reopen it to make changes.")
     if sum(map(bool, (request.changes, request.dismiss, request.undoes))) != 1:
         raise invalid("Give one of changes, dismiss and undoes.")
-    for change in request.recorded:
+    if request.recorded and not changes:
+        raise Conflict("stale_revision", "A curator has taken these words out of the text.")
+    for change in changes:
         change_check(layer, change)
     if request.dismiss:
-        return history_add(
-            layer=layer, author=user, action="dismiss", changes=request.recorded, key=request.key
-        )
-    return _change(layer, user, request)
+        return history_add(layer=layer, author=user, action="dismiss", changes=changes, key=request.key)
+    return _change(layer, user, request, changes, trail)
 
 
-def _change(layer: Layer, user: User, request: EditRequest) -> Edit:
+def _change(layer: Layer, user: User, request: EditRequest, changes: list[Change], trail: Trail) -> Edit:
     undone = _undoable(layer, request.undoes) if request.undoes else None
-    changes = request.changes
     if undone and undone.action != "dismiss":
-        changes = [Change(change.after, change.before) for change in reversed(changes_of(undone))]
+        done = changes_now(changes_of(undone), undone.revision_id, trail)
+        changes = [Change(change.after, change.before) for change in reversed(done)]
     changes_apply(layer, changes)
     action: Action = "undo" if undone else "edit"
     edit = history_add(
@@ -98,9 +100,17 @@ def _edits_with_key(layer_id: int, key: str) -> QuerySet[Any, Any]:
     return Edit.objects.filter(layer=layer_id, key=key).values_list(*columns(Edit))
 
 
+@Prepared
+def _revisions(text_id: int) -> QuerySet[Any, Any]:
+    return Text.with_staged.filter(pk=text_id).values_list("revision")
+
+
 def layer_lock(layer: Layer) -> str:
-    """Wait for other writers of the layer, and return its state."""
-    return _locked_states(layer.pk)[0][0]
+    """Wait for other writers of the layer, and return its state. One of them may have edited its text."""
+    state = _locked_states(layer.pk)[0][0]
+    if _revisions(layer.text_id)[0][0] != layer.text.revision_id:
+        layer.text.refresh_from_db(fields=["revision", "length"])
+    return state
 
 
 def _undoable(layer: Layer, key: str) -> Edit:

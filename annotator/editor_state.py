@@ -20,12 +20,13 @@ class TextContent(msgspec.Struct):
 
 
 class LayerState(msgspec.Struct):
-    """`writable` says whether the asker may edit it, or reopen it to do so."""
+    """`writable` says whether the asker may edit it, or reopen it to do so. A `review` has a projection."""
 
     id: int
     corpus: str
     kind: Literal["annotator", "gold", "run"]
     name: str
+    review: bool
     state: Literal["open", "finished", "released"]
     writable: bool
     text: TextContent
@@ -45,6 +46,7 @@ def layer_state(user: access.Viewer, layer: Layer) -> LayerState:
         corpus=layer.corpus.slug,
         kind=layer.kind,  # type: ignore[arg-type]
         name=layer.name,
+        review=layer.is_review,
         state=layer.state,  # type: ignore[arg-type]
         writable=access.may_write(user, layer),
         text=text_content(layer.text),

@@ -10,6 +10,8 @@ from corpora.services import MAX_ANNOTATORS, MAX_GUIDELINES
 from knowledge.identifiers import is_wikimedia, kb_label, parse_link
 from knowledge.shelf import index_names
 
+_LISTS = ("types", "strict_types")
+
 
 def _names(given: str) -> list[str]:
     return [name.strip() for name in given.replace("，", ",").split(",") if name.strip()]
@@ -29,6 +31,19 @@ class SettingsForm(CorpusForm):
     types = forms.CharField(
         required=False, help_text="Separated by commas. Mentions keep a type that you take off this list."
     )
+    strict_types = forms.CharField(
+        required=False,
+        help_text="The strict variant has the mentions of these types that lie inside no longer one.",
+    )
+    pivot = forms.ChoiceField(
+        required=False,
+        label="Pivot language",
+        help_text="The others are aligned through it and projected from it.",
+    )
+    chain = forms.BooleanField(
+        required=False,
+        label="Annotate only the pivot, then project its gold and have the other languages reviewed",
+    )
     annotators_per_text = forms.IntegerField(min_value=1, max_value=MAX_ANNOTATORS)
     vote_rule = forms.ChoiceField(
         label="The vote needs",
@@ -38,9 +53,13 @@ class SettingsForm(CorpusForm):
 
     def __init__(self, corpus: Corpus, data: Any) -> None:
         initial = {name: getattr(corpus, name) for name in self.base_fields} | {
-            "types": ", ".join(corpus.types)
+            "pivot": corpus.pivot_language
         }
-        super().__init__(data, initial=initial)
+        super().__init__(data, initial=initial | {name: ", ".join(initial[name]) for name in _LISTS})
+        if len(corpus.languages) > 1:
+            self.fields["pivot"].choices = [(tag, language_name(tag)) for tag in corpus.languages]  # type: ignore[attr-defined]
+        else:
+            del self.fields["pivot"], self.fields["chain"]
         usual = dict.fromkeys([*index_names(), "enwiki", "wikidata", "cndbpedia"])
         for language in corpus.languages:
             self.fields[f"kb-{language}"] = forms.CharField(
@@ -49,12 +68,22 @@ class SettingsForm(CorpusForm):
                 required=False,
                 help_text=f"Such as {', '.join(usual)}. Agreement and NIF use the first.",
             )
-        self.order_fields(["name", "description", "guidelines", "types", "annotators_per_text", "vote_rule"])
+        self.order_fields(
+            [
+                "name",
+                "description",
+                "guidelines",
+                *_LISTS,
+                "annotators_per_text",
+                "vote_rule",
+                "pivot",
+                "chain",
+            ]
+        )
 
     def changes(self) -> dict[str, Any]:
         changes = {name: self.cleaned_data[name] for name in self.changed_data}
-        if "types" in changes:
-            changes["types"] = _names(changes["types"])
+        changes |= {name: _names(changes[name]) for name in _LISTS if name in changes}
         changes["knowledge_bases"] = {
             name.removeprefix("kb-"): _names(changes.pop(name))
             for name in list(changes)

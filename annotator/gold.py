@@ -9,11 +9,11 @@ from django.db.models import Count, Exists, OuterRef, Q, QuerySet, Subquery
 
 from annotator.models import Dispute, Edit
 from annotator.voting import Verdict, vote
-from corpora import models
+from corpora.alignment.services import corpus_advance
 from corpora.knowledge import reconcilers_for
-from corpora.mentions import mention_values, mentions_by_layer, mentions_insert
+from corpora.mentions import mentions_by_layer, mentions_replace
 from corpora.models import Corpus, Layer, Text
-from corpora.reading import FINISHED_WORK, GOLD, layers_by_text, text_batches
+from corpora.reading import FINISHED_WORK, GOLD, REVIEWS, layers_by_text, text_batches
 from corpora.records import Mention
 from knowledge.text import Span
 from parallink.accounts.models import User
@@ -48,7 +48,7 @@ def texts_complete(corpus: Corpus) -> QuerySet[Text]:
     finished = Subquery(
         layers.filter(FINISHED_WORK).values("text").annotate(count=Count("pk")).values("count")
     )
-    voted = Exists(layers.filter(GOLD, imported=False))
+    voted = Exists(layers.filter(GOLD, voted=True))
     return corpus.texts.alias(finished=finished).filter(voted | Q(finished__gte=corpus.annotators_per_text))
 
 
@@ -77,32 +77,47 @@ def texts_vote(*, corpus: Corpus, text_ids: list[int], report: VoteReport | None
         for text, gold in golds.items()
     }
     decided = _disputes_write(corpus, verdicts, report)
-    _mentions_write(verdicts, decided, report)
+    reviewed = set(
+        Layer.objects.filter(FINISHED_WORK, REVIEWS, text__in=golds).values_list("text", flat=True)
+    )
+    _mentions_write(verdicts, decided, {golds[text] for text in reviewed}, report)
+    Layer.objects.filter(pk__in=verdicts, voted=False).update(voted=True)
     states_update(list(verdicts))
     report.texts += len(verdicts)
+    if corpus.chain and corpus.pivot_language in languages.values():
+        corpus_advance(corpus)
+
+
+def golds_ensure(corpus: Corpus, text_ids: Collection[int]) -> dict[int, int]:
+    """Each text's gold layer, locked, and made if needed. The texts must be locked."""
+    existing = Layer.objects.select_for_update(no_key=True).filter(GOLD, text__in=text_ids)
+    golds = dict(existing.values_list("text", "pk"))
+    new = sorted(text for text in text_ids if text not in golds)
+    rows = [(corpus.pk, text, "gold", "", "finished", False) for text in new]
+    columns = ("corpus_id", "text_id", "kind", "name", "state", "imported")
+    return golds | dict(zip(new, rows_insert(Layer, columns, rows), strict=True))
+
+
+@transaction.atomic
+def gold_begin(*, corpus: Corpus, text: Text) -> int:
+    """An empty gold for a curator to fill. What they mark there stays, whatever a later vote says."""
+    texts_lock([text.pk])
+    return golds_ensure(corpus, [text.pk])[text.pk]
 
 
 def _golds_to_write(corpus: Corpus, text_ids: list[int], report: VoteReport) -> dict[int, int]:
-    """Each text's gold layer, made if needed, but for the texts whose gold must stay as it is."""
-    existing = Layer.objects.select_for_update(no_key=True).filter(GOLD, text__in=text_ids)
-    found = {
-        text: (gold, imported) for text, gold, imported in existing.values_list("text", "pk", "imported")
-    }
+    """Each text's gold layer, but for the texts whose gold must stay as it is."""
+    golds, layers = golds_ensure(corpus, text_ids), Layer.objects.filter(text__in=text_ids)
+    states = layers.filter(GOLD).values_list("text", "imported", "voted")
     # A vote without someone who has only reopened their work would hand the gold to the others.
-    reopened = Layer.objects.filter(text__in=found, state=Layer.State.OPEN, finished_at__isnull=False)
+    reopened = layers.filter(state=Layer.State.OPEN, finished_at__isnull=False)
     waiting = set(reopened.values_list("text", flat=True))
-    golds = {}
-    for text, (gold, imported) in found.items():
-        if imported:
-            report.imported += 1
-        elif text in waiting:
-            report.reopened += 1
-        else:
-            golds[text] = gold
-    new = [text for text in text_ids if text not in found]
-    rows = [(corpus.pk, text, "gold", "", "open", False) for text in new]
-    columns = ("corpus_id", "text_id", "kind", "name", "state", "imported")
-    return golds | dict(zip(new, rows_insert(Layer, columns, rows), strict=True))
+    for text, imported, voted in states:
+        if imported or (voted and text in waiting):
+            report.imported += imported
+            report.reopened += not imported
+            del golds[text]
+    return golds
 
 
 def _disputes_write(corpus: Corpus, verdicts: dict[int, Verdict], report: VoteReport) -> dict[int, set[Span]]:
@@ -132,19 +147,23 @@ def _disputes_write(corpus: Corpus, verdicts: dict[int, Verdict], report: VoteRe
     return decided
 
 
-def _mentions_write(verdicts: dict[int, Verdict], decided: dict[int, set[Span]], report: VoteReport) -> None:
+def _mentions_write(
+    verdicts: dict[int, Verdict], decided: dict[int, set[Span]], reviewed: set[int], report: VoteReport
+) -> None:
+    """Accepted projections stay until a vote covers their span, or includes a review."""
     changed: dict[int, list[Mention]] = {}
     for gold, current in mentions_by_layer(verdicts).items():
-        mentions = verdicts[gold].gold
-        if spans := decided.get(gold):
+        mentions, spans = verdicts[gold].gold, decided.get(gold, set())
+        if gold not in reviewed and (projected := {m.span for m in current if m.unreviewed}):
+            spans = spans | (projected - verdicts[gold].disputes.keys() - {m.span for m in mentions})
+        if spans:
             mentions = [mention for mention in mentions if mention.span not in spans]
             mentions += [mention for mention in current if mention.span in spans]
             mentions.sort(key=lambda mention: mention.span)
         report.mentions += len(mentions)
         if mentions != current:
             changed[gold] = mentions
-    models.Mention.objects.filter(layer__in=changed).delete()
-    mentions_insert((gold, map(mention_values, mentions)) for gold, mentions in changed.items())
+    mentions_replace(changed)
 
 
 def states_update(gold_ids: list[int]) -> None:
@@ -167,3 +186,9 @@ def decisions_record(*, gold: Layer, edit: Edit, spans: set[Span], undone: Edit 
         else:
             dispute.delete()
     states_update([gold.pk])
+    if (
+        gold.state == Layer.State.OPEN
+        and gold.corpus.chain
+        and not gold.disputes.filter(decision=None).exists()
+    ):
+        corpus_advance(gold.corpus)

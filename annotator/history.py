@@ -8,6 +8,7 @@ from typing import Literal
 import msgspec
 
 from annotator.models import Edit
+from annotator.revising.trail import Trail
 from corpora.models import Layer
 from corpora.records import Mention
 from knowledge.text import Span
@@ -28,6 +29,8 @@ class Change(Body):
 
 
 class HistoryEntry(msgspec.Struct):
+    """Offsets count in the text as it is now."""
+
     key: str
     action: Action
     author: str
@@ -47,7 +50,13 @@ def history_add(
 ) -> Edit:
     key = key or uuid.uuid4().hex
     return Edit.objects.create(
-        layer=layer, revision_id=layer.text.revision_id, author=author, action=action, changes=changes, key=key, undoes=undoes
+        layer=layer,
+        revision_id=layer.text.revision_id,
+        author=author,
+        action=action,
+        changes=changes,
+        key=key,
+        undoes=undoes,
     )
 
 
@@ -55,21 +64,32 @@ def changes_of(edit: Edit) -> list[Change]:
     return msgspec.convert(edit.changes, list[Change], from_attributes=True)
 
 
-def history_entry(edit: Edit) -> HistoryEntry:
+def changes_now(changes: list[Change], revision: int, trail: Trail) -> list[Change]:
+    """Changes made on a revision, in the text as it is now. One whose words are gone is left out."""
+    if revision == trail.present:
+        return changes
+    moved = [
+        Change(trail.follow(change.before, revision), trail.follow(change.after, revision))
+        for change in changes
+    ]
+    return [change for change in moved if change.before or change.after]
+
+
+def history_entry(edit: Edit, trail: Trail) -> HistoryEntry:
     action: Action = edit.action  # type: ignore[assignment]
-    return HistoryEntry(
-        edit.key, action, edit.author.username, edit.created_at, changes_of(edit), edit.undoes
-    )
+    changes = changes_now(changes_of(edit), edit.revision_id, trail)
+    return HistoryEntry(edit.key, action, edit.author.username, edit.created_at, changes, edit.undoes)
 
 
 def spans_turned_down(layer: Layer) -> set[Span]:
     """Suggestions that were dismissed and mentions that were removed, unless that was undone."""
-    spans, undone = set(), set()
-    steps = layer.edits.order_by("-pk").values_list("key", "action", "undoes", "changes")
-    for key, action, undoes, changes in steps:
+    spans, undone, trail = set(), set(), Trail(layer.text)
+    steps = layer.edits.order_by("-pk").values_list("key", "action", "undoes", "revision", "changes")
+    for key, action, undoes, revision, changes in steps:
         if key in undone:
             continue
         undone.add(undoes)
-        if action in ("edit", "dismiss"):
-            spans |= {(old["start"], old["end"]) for change in changes if (old := change["before"])}
+        if action in ("edit", "dismiss", "settle"):
+            gone = [Mention(old["start"], old["end"]) for change in changes if (old := change["before"])]
+            spans |= {now.span for mention in gone if (now := trail.follow(mention, revision))}
     return spans

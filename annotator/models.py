@@ -18,7 +18,9 @@ class Edit(models.Model):
     author = models.ForeignKey(User, on_delete=models.PROTECT, related_name="+", db_index=False)
     action = models.CharField(max_length=12)
     # What the offsets in `changes` count in.
-    revision = models.ForeignKey(Revision, on_delete=models.DO_NOTHING, related_name="+", db_index=False, db_constraint=False)
+    revision = models.ForeignKey(
+        Revision, on_delete=models.DO_NOTHING, related_name="+", db_index=False, db_constraint=False
+    )
     changes = JSONTextField(default=list)
     undoes = models.CharField(max_length=64, null=True)
     created_at = models.DateTimeField(default=timezone.now)
@@ -116,7 +118,9 @@ class Translation(models.Model):
     corpus = models.ForeignKey(Corpus, on_delete=models.CASCADE, related_name="translations")
     source = models.ForeignKey(Text, on_delete=models.CASCADE, related_name="+")
     revision = models.ForeignKey(Revision, on_delete=models.PROTECT, related_name="+")
-    document = models.ForeignKey(Document, on_delete=models.CASCADE, related_name="translations", db_index=False)
+    document = models.ForeignKey(
+        Document, on_delete=models.CASCADE, related_name="translations", db_index=False
+    )
     language = models.CharField(max_length=35)
     state = models.CharField(max_length=10, choices=State, default=State.WRITING)
     # By the number of the source's sentence.
@@ -130,7 +134,9 @@ class Translation(models.Model):
     approved_at = models.DateTimeField(null=True)
 
     class Meta:
-        constraints = [models.UniqueConstraint(fields=["document", "language"], name="one_translation_per_language")]
+        constraints = [
+            models.UniqueConstraint(fields=["document", "language"], name="one_translation_per_language")
+        ]
 
     @property
     def holder_id(self) -> int | None:

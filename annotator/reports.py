@@ -7,7 +7,7 @@ from annotator.agreement.measures import Agreement, AgreementCounter
 from corpora.exporting import kb_check
 from corpora.knowledge import reconcilers_for
 from corpora.models import Corpus, Layer, Text
-from corpora.reading import FINISHED_WORK, GOLD, layers_by_text, text_batches
+from corpora.reading import FINISHED_WORK, GOLD, REVIEWS, layers_by_text, text_batches
 from knowledge.shelf import index_find
 from parallink.accounts.models import User
 from parallink.jobs.models import Job
@@ -27,10 +27,11 @@ class LanguageProgress(msgspec.Struct):
 
 
 def corpus_agreement(corpus: Corpus, kb: str | None = None, progress: Progress = unwatched) -> Agreement:
+    """Reviews are left out: people who accept the same suggestions agree without having judged alike."""
     kb_check(corpus, kb)
     counter, reconciler = AgreementCounter(), reconcilers_for(corpus)
     for ids in text_batches(corpus.texts.all(), progress):
-        layers = layers_by_text(ids, FINISHED_WORK)
+        layers = layers_by_text(ids, FINISHED_WORK & ~REVIEWS)
         texts = Text.objects.filter(pk__in=layers).values_list("pk", "language", "revision__content")
         for pk, language, content in texts:
             counter.add(

@@ -5,6 +5,7 @@ from typing import Any
 from django.db import transaction
 
 from annotator.gold import vote_start
+from corpora.alignment.services import corpus_advance
 from corpora.models import Corpus
 from corpora.services import corpus_update
 from parallink.accounts.models import User
@@ -16,3 +17,5 @@ def settings_update(*, corpus: Corpus, user: User, **changes: Any) -> None:
     corpus_update(corpus=corpus, **changes)
     if rules != (corpus.vote_rule, corpus.annotators_per_text) and corpus.layers.exists():
         vote_start(corpus=corpus, user=user, complete_only=True)
+    if corpus.chain and changes.keys() & {"chain", "pivot"}:
+        corpus_advance(corpus)

@@ -9,7 +9,7 @@ from knowledge.identifiers import Links, Reconcile, entity_key, is_wikimedia
 from knowledge.text import Span
 
 H = TypeVar("H", bound=Hashable)
-_CARRIED_ALONG = ("alternatives", "tags", "confidence", "nil_name")
+_CARRIED_ALONG = ("alternatives", "tags", "confidence", "nil_name", "flag")
 
 
 class Verdict(NamedTuple):

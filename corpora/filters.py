@@ -12,6 +12,7 @@ from corpora import access
 from corpora.models import Corpus
 from knowledge import identifiers
 from knowledge.languages import UNKNOWN, base_language
+from parallink.db import json_text
 
 _NAMES = {tag: info["name"] for tag, info in LANG_INFO.items() if "name" in info}
 _NAMES |= {"zh": "Chinese", UNKNOWN: "Undetermined"}
@@ -19,6 +20,7 @@ _TABS = {
     "overview": access.Can.SEE,
     "texts": access.Can.READ_GOLD,
     "disputes": access.Can.CURATE,
+    "languages": access.Can.CURATE,
     "comments": access.Can.CURATE,
     "agreement": access.Can.CURATE,
     "import": access.Can.CURATE,
@@ -29,6 +31,7 @@ _TABS = {
 
 register = template.Library()
 register.filter("kb_label", identifiers.kb_label)
+register.filter("json", json_text)
 register.filter("page_url", identifiers.page_url)
 
 

@@ -1,6 +1,6 @@
 """Mentions between their rows and their records."""
 
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Mapping
 from operator import attrgetter
 from typing import Any
 
@@ -33,6 +33,11 @@ def mention_values(mention: Mention) -> Values:
 
 def mentions_insert(layers: Iterable[tuple[int, Iterable[Values]]]) -> None:
     rows_insert(models.Mention, _COLUMNS, [(layer, *values) for layer, rows in layers for values in rows])
+
+
+def mentions_replace(layers: Mapping[int, Iterable[Mention]]) -> None:
+    models.Mention.objects.filter(layer__in=layers).delete()
+    mentions_insert((layer, map(mention_values, mentions)) for layer, mentions in layers.items())
 
 
 def mentions_by_layer(layer_ids: Collection[int]) -> dict[int, list[Mention]]:

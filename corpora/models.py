@@ -178,7 +178,9 @@ class Document(Importable):
 class Alignment(models.Model):
     """A document's given groups, completed by the aligner: every sentence is in exactly one."""
 
-    document = models.OneToOneField(Document, primary_key=True, on_delete=models.CASCADE, related_name="aligned")
+    document = models.OneToOneField(
+        Document, primary_key=True, on_delete=models.CASCADE, related_name="aligned"
+    )
     corpus = models.ForeignKey(Corpus, on_delete=models.CASCADE, related_name="alignments", db_index=False)
     groups = JSONTextField()
     confidences = JSONTextField()

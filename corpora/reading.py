@@ -7,6 +7,7 @@ from typing import Any
 from django.db.models import Q, QuerySet
 
 from corpora import records
+from corpora.alignment.groups import is_complete, narrowed
 from corpora.mentions import mentions_by_layer
 from corpora.models import Document, Layer, Text
 from parallink.progress import Progress, unwatched
@@ -14,6 +15,7 @@ from parallink.progress import Progress, unwatched
 USUAL_LENGTH = 1_000
 GOLD = Q(kind=Layer.Kind.GOLD)
 FINISHED_WORK = Q(kind=Layer.Kind.ANNOTATOR, state=Layer.State.FINISHED)
+REVIEWS = Q(stage=Layer.Stage.REVIEW)
 
 
 def text_batches(
@@ -46,29 +48,37 @@ def layers_by_text(text_ids: list[int], which: Q) -> dict[int, dict[str, list[re
     return found
 
 
+def golds_of(text_ids: list[int]) -> dict[int, list[records.Mention]]:
+    return {text: layers[""] for text, layers in layers_by_text(text_ids, GOLD).items()}
+
+
 def documents_read(
     texts: QuerySet[Text], layers: Q, progress: Progress = unwatched
 ) -> Iterator[records.Document]:
     for ids in text_batches(texts, progress):
         by_text = layers_by_text(ids, layers)
         parts: dict[int, list[records.Text]] = defaultdict(list)
-        columns = ("pk", "document", "language", "revision__content", "revision__sentences")
-        for pk, document, *fields in Text.objects.filter(pk__in=ids).order_by("pk").values_list(*columns):
+        unrelated: dict[int, set[str]] = defaultdict(set)
+        columns = ("pk", "document", "unrelated", "language", "revision__content", "revision__sentences")
+        rows = Text.objects.filter(pk__in=ids).order_by("pk").values_list(*columns)
+        for pk, document, is_unrelated, language, content, sentences in rows:
             annotations = by_text[pk]
-            language, content, sentences = fields
             gold = annotations.pop("", None)
             parts[document].append(records.Text(language, content, sentences, gold, annotations))
-        for row in Document.objects.filter(pk__in=parts).order_by("pk").values("pk", "key", *records.DETAILS):
-            yield _document(row, parts[row["pk"]])
+            if is_unrelated:
+                unrelated[document].add(language)
+        documents = Document.objects.filter(pk__in=parts).order_by("pk")
+        for row in documents.values("pk", "key", "aligned__groups", *records.DETAILS):
+            yield _document(row, parts[row["pk"]], unrelated[row["pk"]])
 
 
-def _document(row: Any, texts: list[records.Text]) -> records.Document:
+def _document(row: Any, texts: list[records.Text], unrelated: set[str]) -> records.Document:
     document = records.Document(id=row["key"], texts=texts, **{name: row[name] for name in records.DETAILS})
-    if document.alignment:
-        languages = {text.language for text in texts}
-        if not all(languages.issuperset(group) for group in document.alignment):
-            groups = [{key: group[key] for key in group if key in languages} for group in document.alignment]
-            document.alignment = (
-                [group for group in groups if any(group.values())] if len(texts) > 1 else None
-            )
+    groups, computed = document.alignment or [], row["aligned__groups"]
+    if computed and not is_complete(groups, {text.language: len(text.sentences or ()) for text in texts}):
+        groups = computed
+    languages = {text.language for text in texts} - unrelated
+    if groups:
+        whole = all(map(languages.issuperset, groups))
+        document.alignment = groups if whole else narrowed(groups, languages) if len(languages) > 1 else None
     return document

@@ -72,6 +72,8 @@ def _check(corpus: Corpus) -> None:
     if len(corpus.guidelines) > MAX_GUIDELINES:
         raise invalid(f"The guidelines are longer than {MAX_GUIDELINES:,} characters.")
     contact_check(corpus.contact, needed=corpus.live_lookups)
+    if corpus.pivot and corpus.pivot not in corpus.languages:
+        raise invalid(f"The corpus has no texts in {corpus.pivot[:40]!r}, so that cannot be its pivot.")
     if not 1 <= corpus.annotators_per_text <= MAX_ANNOTATORS:
         raise invalid(f"A text can go to between 1 and {MAX_ANNOTATORS} annotators.")
 
@@ -81,6 +83,7 @@ def corpus_update(
     *,
     corpus: Corpus,
     types: Sequence[str] | None = None,
+    strict_types: Sequence[str] | None = None,
     knowledge_bases: Mapping[str, Sequence[str]] | None = None,
     **fields: object,
 ) -> None:
@@ -90,6 +93,8 @@ def corpus_update(
         setattr(corpus, name, value)
     if types is not None:
         corpus.types = _names("A type", types)
+    if strict_types is not None:
+        corpus.strict_types = _names("A type", strict_types)
     for language, names in (knowledge_bases or {}).items():
         if language not in corpus.languages:
             raise invalid(f"The corpus has no texts in {language!r}.")

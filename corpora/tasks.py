@@ -1,7 +1,10 @@
 from datetime import timedelta
 
+from django.conf import settings
 from django.utils import timezone
 
+from corpora.alignment.documents import parallel_texts
+from corpora.alignment.services import AlignReport, texts_align
 from corpora.exporting import ExportReport, export_to_storage
 from corpora.importing.services import import_discard, import_purge, import_read_upload
 from corpora.models import Corpus, Import
@@ -29,6 +32,15 @@ def purge_import(job: Job, progress: Progress) -> None:
 @handles("export_with_annotations")
 def export(job: Job, progress: Progress) -> ExportReport:
     return export_to_storage(job=job, progress=progress)
+
+
+@handles("align")
+def align(job: Job, progress: Progress) -> AlignReport:
+    corpus = Corpus.objects.get(pk=job.arguments["corpus"])
+    texts = parallel_texts(corpus)
+    if document := job.arguments["document"]:
+        texts = texts.filter(document=document)
+    return texts_align(corpus=corpus, texts=texts, encoder=settings.ENCODER, progress=progress)
 
 
 @handles("statistics")

@@ -27,7 +27,7 @@ urlpatterns = [
     path("c/<str:slug>/import/<int:import_id>/", transfer.import_preview, name="import-preview"),
     path("c/<str:slug>/export/", transfer.export, name="export"),
     path("api/corpora", corpora_api.CorporaView.as_view()),
-    path("api/corpora/<str:slug>", corpora_api.CorpusView.as_view()),
+    path("api/corpora/<str:slug>", corpora_api.CorpusView.as_view(), name="api-corpus"),
     path("api/corpora/<str:slug>/statistics", corpora_api.StatisticsView.as_view()),
     path("api/corpora/<str:slug>/documents", corpora_api.DocumentsView.as_view()),
     path("api/corpora/<str:slug>/documents/<int:document_id>", corpora_api.DocumentView.as_view()),

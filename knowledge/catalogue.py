@@ -11,7 +11,7 @@ import msgspec
 from django.conf import settings
 
 from knowledge.entities import Entity, Source, Unavailable
-from knowledge.identifiers import WIKIDATA, Link, is_wikimedia
+from knowledge.identifiers import WIKIDATA, Link, is_wikimedia, links_in
 from knowledge.languages import wikipedia_of
 from knowledge.live import live_source
 from knowledge.live.base import LiveSource
@@ -100,6 +100,13 @@ class Catalogue:
         # Items are large, so a live service is asked only about the first few.
         items = self._items(lacking[:COMPLETED], ask=True) | self._items(lacking[COMPLETED:], ask=False)
         return [_joined(entity, items.get(bridge)) for bridge, entity in zip(bridges, entities, strict=True)]
+
+    def counterparts(self, links: Collection[Link]) -> dict[Link, list[Entity]]:
+        """Each link's entity, and then the same in every other knowledge base that it leads to."""
+        found = self.lookup(links)
+        leads = {link: links_in(self.links_of(entity)) for link, entity in found.items()}
+        more = self.lookup({lead for each in leads.values() for lead in each})
+        return {link: [found[link], *(more[lead] for lead in leads[link] if lead in more)] for link in found}
 
     def links_of(self, entity: Entity) -> dict[str, str]:
         """What choosing the entity fills in."""

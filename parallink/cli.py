@@ -15,6 +15,9 @@ Parallink builds multilingual entity-linking corpora.
   parallink stats CORPUS                 count documents, mentions and links
   parallink agreement CORPUS             measure how far the annotators agree
   parallink vote CORPUS                  write the gold from finished work
+  parallink align CORPUS                 align the sentences of translations
+  parallink project CORPUS --from L      carry one language's gold into the others
+  parallink validate CORPUS              check that all languages have the same entities
   parallink kb build|import|search ...   make or search a local knowledge base
   parallink changepassword NAME          set a forgotten password
 

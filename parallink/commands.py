@@ -61,6 +61,10 @@ class ReportingCommand(SiteCommand):
     def show(self, result: Any) -> None:
         raise NotImplementedError
 
+    def failure(self, result: Any) -> str | None:
+        """Why the command should exit with 1 after printing its result."""
+        return None
+
     def handle(self, *args: Any, **options: Any) -> None:
         with _progress_bar() as progress:
             result = self.run(options, progress)
@@ -68,6 +72,8 @@ class ReportingCommand(SiteCommand):
             self.stdout.write(msgspec.json.format(msgspec.json.encode(result)).decode())
         else:
             self.show(result)
+        if failure := self.failure(result):
+            raise CommandError(failure)
 
     def table(self, headings: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
         from rich.box import SIMPLE_HEAD

@@ -8,3 +8,8 @@ Progress = Callable[[int, int], None]
 
 def unwatched(done: int, total: int) -> None:
     """Progress that nobody is waiting on."""
+
+
+def progress_within(progress: Progress, start: int, size: int, total: int) -> Progress:
+    """For a step that takes the whole from `start` to `start + size`."""
+    return lambda done, of: progress(min(total, start + size * done // max(of, 1)), total)

@@ -32,6 +32,9 @@ class Settings(Body):
     name: str | UnsetType = UNSET
     description: str | UnsetType = UNSET
     types: list[str] | UnsetType = UNSET
+    strict_types: list[str] | UnsetType = UNSET
+    pivot: str | UnsetType = UNSET
+    chain: bool | UnsetType = UNSET
     knowledge_bases: dict[str, list[str]] | UnsetType = UNSET
     annotators_per_text: int | UnsetType = UNSET
     vote_rule: Literal["majority", "unanimity"] | UnsetType = UNSET

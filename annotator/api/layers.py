@@ -1,5 +1,7 @@
 """The editor's endpoints."""
 
+from functools import partial
+
 import msgspec
 from django.core.exceptions import PermissionDenied
 from rest_framework.request import Request
@@ -11,6 +13,8 @@ from annotator.candidates import CandidateQuery, Candidates, candidates_find
 from annotator.editing import EditRequest, layer_edit
 from annotator.editor_state import LayerState, layer_state
 from annotator.history import HistoryEntry, history_entry
+from annotator.projection.review import ProjectionState, projection_state
+from annotator.revising.trail import Trail
 from annotator.suggestions import Suggestion, suggestions_find
 from corpora import access
 from corpora.access import Can
@@ -59,14 +63,15 @@ class EditsView(LayerEndpoint):
         layer = access.layer_get(request.user, layer_id)
         access.require_history(request.user, layer)
         edits = layer.edits.select_related("author").order_by("-pk")
-        return paged(edits, query(request, PageQuery), HistoryEntry, history_entry)
+        show = partial(history_entry, trail=Trail(layer.text))
+        return paged(edits, query(request, PageQuery), HistoryEntry, show)
 
     @documented("edit_layer", body=EditRequest, returns=HistoryEntry, status=201)
     def post(self, request: Request, layer_id: int) -> Response:
         """Answers 409, and saves nothing, if a mention is no longer as `before` says."""
         layer = access.layer_get(request.user, layer_id, write=True)
         edit = layer_edit(layer=layer, user=request.user, request=body(request, EditRequest))
-        return Response(history_entry(edit), status=201)
+        return Response(history_entry(edit, Trail(layer.text)), status=201)
 
 
 def _own_work(request: Request, layer_id: int) -> Layer:
@@ -104,6 +109,13 @@ class SuggestionsView(LayerEndpoint):
         """From local knowledge bases and your own work, as far as the corpus allows."""
         layer = access.layer_get(request.user, layer_id, write=True)
         return Response(Suggestions(suggestions_find(layer=layer, user=request.user)))
+
+
+class ProjectionView(LayerEndpoint):
+    @documented("read_projection", returns=ProjectionState)
+    def get(self, request: Request, layer_id: int) -> Response:
+        """For a review or the gold: what has been projected from another language."""
+        return Response(projection_state(access.layer_get(request.user, layer_id, write=True)))
 
 
 class WordsView(LayerEndpoint):

@@ -4,14 +4,15 @@ import io
 import random
 import re
 import tomllib
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from importlib.resources import files
-from typing import Any
+from typing import Any, NamedTuple
 
 import msgspec
 from django.db import transaction
 
 from annotator.gold import corpus_vote
+from annotator.projection.services import texts_project
 from corpora.formats.sources import Source
 from corpora.importing.report import ImportOptions
 from corpora.importing.services import import_run
@@ -26,7 +27,7 @@ ANNOTATORS = ("simulated-1", "simulated-2", "simulated-3")
 DESCRIPTION = (
     "Made-up news in six languages, to try Parallink on. The texts are model-written and model-labelled, "
     "and the three annotators are simulated, so do not use it as a benchmark. "
-    "The last story waits for you as its third annotator."
+    "One story waits for you as its third annotator, and one, projected from English, for your review."
 )
 GUIDELINES = """\
 Mark every **name** of a person (PER), organisation (ORG), place (LOC) or work (MISC).
@@ -39,6 +40,13 @@ _MARKUP = re.compile(r"(\[)|\|(\w+)\]|([^\[|]+)")
 Table = dict[str, Any]
 
 
+class Mark(NamedTuple):
+    start: int
+    end: int
+    entity: str
+    nested: bool
+
+
 @transaction.atomic
 def sample_load(*, owner: User) -> Corpus:
     corpus = corpus_create(name="Sample news", owner=owner, description=DESCRIPTION, guidelines=GUIDELINES)
@@ -46,42 +54,58 @@ def sample_load(*, owner: User) -> Corpus:
     source = Source("sample.jsonl", len(data), lambda: io.BytesIO(data))
     import_run(corpus=corpus, sources=[source], options=ImportOptions())
     corpus_vote(corpus=corpus, complete_only=True)
+    keys = [key for key, story in sample_read()["stories"].items() if story.get("projected")]
+    texts_project(corpus=corpus, source="en", targets=corpus.texts.filter(document__key__in=keys))
     return corpus
 
 
+def sample_read() -> Table:
+    return tomllib.loads(files(__package__).joinpath("news.toml").read_text("utf-8"))
+
+
 def sample_documents() -> Iterator[Document]:
-    sample = tomllib.loads(files(__package__).joinpath("news.toml").read_text("utf-8"))
+    sample = sample_read()
     for key, story in sample["stories"].items():
-        annotators = ANNOTATORS[: story.get("annotators")]
-        texts = [
-            _text(key, tag, markup, annotators, sample["entities"]) for tag, markup in story["texts"].items()
-        ]
+        texts = []
+        for language, markup in story["texts"].items():
+            content, marks = marked(markup)
+            texts.append(Text(language, content))
+            if not story.get("projected") or language == "en":
+                for name in ANNOTATORS[: story.get("annotators")]:
+                    chance = (
+                        (lambda: 1.0)
+                        if story.get("projected")
+                        else random.Random(f"{key} {language} {name}").random
+                    )
+                    texts[-1].annotations[name] = _simulated(marks, language, sample["entities"], chance)
         metadata = {"origin": "model-written and model-labelled; the annotators are simulated"}
         yield Document(id=key, domain=story["domain"], licence="CC0-1.0", metadata=metadata, texts=texts)
 
 
-def _text(key: str, language: str, markup: str, annotators: tuple[str, ...], entities: Table) -> Text:
+def marked(markup: str) -> tuple[str, list[Mark]]:
     content, opened, marks = "", [], []
     for opens, entity, plain in _MARKUP.findall(markup):
         content += plain
         if opens:
             opened.append(len(content))
         elif entity:
-            marks.append((opened.pop(), len(content), entities[entity], bool(opened)))
-    text = Text(language, content)
-    for name in annotators:
-        chance = random.Random(f"{key} {language} {name}").random
-        text.annotations[name] = [
-            Mention(
-                start,
-                end,
-                entity["type"] if chance() > 0.3 else entity.get("or_type", entity["type"]),
-                _links(entities[entity["or"]] if "or" in entity and chance() < 0.4 else entity, language),
-            )
-            for start, end, entity, nested in marks
-            if chance() > (0.55 if nested else 0.2)
-        ]
-    return text
+            marks.append(Mark(opened.pop(), len(content), entity, bool(opened)))
+    return content, marks
+
+
+def _simulated(
+    marks: list[Mark], language: str, entities: Table, chance: Callable[[], float]
+) -> list[Mention]:
+    return [
+        Mention(
+            start,
+            end,
+            entity["type"] if chance() > 0.3 else entity.get("or_type", entity["type"]),
+            _links(entities[entity["or"]] if "or" in entity and chance() < 0.4 else entity, language),
+        )
+        for start, end, name, nested in marks
+        if chance() > (0.55 if nested else 0.2) and (entity := entities[name])
+    ]
 
 
 def _links(entity: Table, language: str) -> Links:

@@ -8,11 +8,12 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 from django.views.decorators.http import require_POST
 
-from annotator.assignments import languages_wanted, text_claim, texts_available
+from annotator.assignments import languages_wanted, text_claim, texts_available, texts_waiting
 from annotator.forms import SettingsForm
 from annotator.reports import corpus_progress
 from annotator.sample.loading import sample_load
 from annotator.settings import settings_update
+from annotator.translating import demand_for, translations_held
 from corpora import access
 from corpora.access import Can
 from corpora.knowledge import languages_without_search
@@ -47,12 +48,15 @@ def _own_work(request: HttpRequest, corpus: Corpus, user: User) -> dict[str, obj
     layers = user.layers.filter(corpus=corpus)
     states = dict(layers.values_list("state").annotate(Count("pk")))
     rows = layers.order_by("-pk").values(
-        "pk", "state", "text__document__key", "text__language", "finished_at"
+        "pk", "state", "stage", "text__document__key", "text__language", "finished_at"
     )
     return {
         "finished": states.get(Layer.State.FINISHED, 0),
         "unfinished": states.get(Layer.State.OPEN, 0),
         "available": texts_available(corpus, user).count(),
+        "waiting": texts_waiting(corpus, user),
+        "demand": demand_for(corpus, user),
+        "translations": translations_held(corpus, user),
         "wanted": languages_wanted(corpus, user),
         "page": Paginator(rows, 10).get_page(request.GET.get("page")),
     }

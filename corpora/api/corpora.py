@@ -30,7 +30,10 @@ class CorpusDetails(msgspec.Struct):
     description: str
     role: str | None
     types: list[str]
+    strict_types: list[str]
     knowledge_bases: dict[str, list[str]]
+    pivot: str
+    chain: bool
     annotators_per_text: int
     vote_rule: str
     guidelines: str
@@ -73,10 +76,13 @@ class DocumentSummary(msgspec.Struct):
 
 
 class LayerSummary(msgspec.Struct):
+    """`stage` is 2 for the review of a projection, and otherwise 1."""
+
     id: int
     text_id: int
     kind: str
     name: str
+    stage: int
     state: str
     imported: bool
     finished_at: datetime | None
@@ -89,6 +95,7 @@ class LayerQuery(PageQuery):
 def corpus_details(corpus: Corpus) -> CorpusDetails:
     fields: dict[str, Any] = {name: getattr(corpus, name) for name in CorpusDetails.__struct_fields__}
     fields["knowledge_bases"] = {language: corpus.knowledge_bases(language) for language in corpus.languages}
+    fields["pivot"] = corpus.pivot_language
     fields["contact"] = corpus.contact if access.allows(corpus, Can.MANAGE) else None
     return CorpusDetails(**fields)
 

@@ -12,8 +12,10 @@ from django.core.files.storage import default_storage
 from django.db import IntegrityError, transaction
 
 from corpora import formats
+from corpora.alignment.services import corpus_advance, texts_align, texts_unaligned
 from corpora.formats.base import Found, Reading
 from corpora.formats.sources import Source, is_clutter, sources_expand
+from corpora.importing.held import held_amend
 from corpora.importing.report import ImportOptions, ImportReport
 from corpora.importing.staging import Stager
 from corpora.models import Corpus, Document, Import, Layer, Revision, Text
@@ -56,10 +58,16 @@ def import_run(
     batch = import_create(corpus=corpus, options=options)
     try:
         import_stage(batch=batch, sources=sources, progress=progress)
-        return import_commit(batch=batch, skip_invalid=options.skip_invalid)
+        report = _commit(batch, options.skip_invalid)
     except BaseException:
         _abandon(batch)
         raise
+    corpus.refresh_from_db()
+    aligned = texts_align(corpus=corpus, texts=texts_unaligned(corpus), progress=progress)
+    report.notes += aligned.remarks()
+    if corpus.chain:
+        corpus_advance(corpus)
+    return report
 
 
 def import_upload(
@@ -109,7 +117,11 @@ def import_stage(*, batch: Import, sources: Iterable[Source], progress: Progress
     known = list(batch.corpus.languages)
     default = options.language or (known[0] if len(known) == 1 else UNKNOWN)
     reading = Reading(
-        options.format, default, language_chosen=bool(options.language), encoding=options.encoding
+        options.format,
+        default,
+        language_chosen=bool(options.language),
+        encoding=options.encoding,
+        variant=options.variant,
     )
     stager = Stager(batch, reading)
     with ExitStack() as archives:
@@ -146,6 +158,14 @@ def import_report(batch: Import) -> ImportReport | None:
 
 @transaction.atomic
 def import_commit(*, batch: Import, skip_invalid: bool) -> ImportReport:
+    report, corpus = _commit(batch, skip_invalid), Corpus.objects.get(pk=batch.corpus_id)
+    if corpus.chain or texts_unaligned(corpus).exists():
+        corpus_advance(corpus)
+    return report
+
+
+@transaction.atomic
+def _commit(batch: Import, skip_invalid: bool) -> ImportReport:
     corpus = Corpus.objects.select_for_update(no_key=True).get(pk=batch.corpus_id)
     report = import_report(batch)
     ready = Import.objects.filter(pk=batch.pk, state=Import.State.READY)
@@ -155,6 +175,8 @@ def import_commit(*, batch: Import, skip_invalid: bool) -> ImportReport:
         raise InvalidRows(report)
     if report.empty:
         raise invalid("Nothing was imported: there are no documents in these files.")
+    held_amend(batch)
+    corpus.alignments.filter(document__in=Text.with_staged.filter(staged=batch).values("document")).delete()
     try:
         for model in (Document, Text, Layer):
             model.with_staged.filter(staged=batch).update(staged=None)
@@ -164,6 +186,8 @@ def import_commit(*, batch: Import, skip_invalid: bool) -> ImportReport:
         ) from None
     for key, details in batch.amendments.items():
         corpus.documents.filter(key=key).update(**details)
+        if "alignment" in details:
+            corpus.alignments.filter(document__key=key).delete()
     _adopt_labels(corpus, report)
     batch.state = Import.State.DONE
     return report

@@ -9,7 +9,7 @@ from tests.support import document, mention
 # Two of each count are the session and its user.
 QUERIES = {
     "/": 4,
-    "/c/news/": 13,
+    "/c/news/": 15,
     "/c/news/texts/": 7,
     "/c/news/people/": 6,
     "/c/news/disputes/": 9,
@@ -45,7 +45,7 @@ def test_query_counts_do_not_grow_with_the_corpus(team, size):
     }
     assert counts == QUERIES
     layer = team.owner.take()
-    assert queries(lambda: layer.edit(after=mention(0, 5, enwiki="X"), key="k")) == 8
+    assert queries(lambda: layer.edit(after=mention(0, 5, enwiki="X"), key="k")) == 9
 
 
 def test_the_openapi_document_is_valid_and_complete(client, tmp_path):

@@ -8,7 +8,6 @@ import pytest
 from django.core.management import CommandError
 
 from corpora import exporting, models
-from corpora.importing import services
 from tests.site.helpers import CORPUS, command, run_jobs
 from tests.support import ENTITIES, document, jsonl, mention, public_data
 from tests.unit.test_parallel_formats import tmx
@@ -23,7 +22,6 @@ TRIPLE = [
     {"de": [1], "en": [2], "fr": []},
 ]
 FRENCH = "Un vint.\nDeux partit.\n\n"
-amends = pytest.mark.skipif(not hasattr(services, "held_amend"), reason="commits do not call held_amend")
 
 
 def given():
@@ -114,7 +112,6 @@ def variant_upload(team, variant, mentions, **options):
     return team.upload({"a.jsonl": jsonl(document("d", BANK, mentions=mentions))}, variant=variant, **options)
 
 
-@amends
 def test_a_preview_does_not_overwrite_a_correction_made_since(team):
     team.upload(PAIR)
     batch = team.upload({"c.fr": FRENCH}, preview="true")
@@ -123,7 +120,6 @@ def test_a_preview_does_not_overwrite_a_correction_made_since(team):
     assert given() == {"c": [{"en": [0, 1], "de": [0]}]}
 
 
-@amends
 @pytest.mark.parametrize("order", [BOTH, BOTH[::-1]])
 def test_the_variants_can_be_imported_one_after_the_other(team, order):
     files = {"strict": [TYPED[0], TYPED[2]], "relaxed": [*TYPED, mention(49, 56)]}
@@ -134,7 +130,6 @@ def test_the_variants_can_be_imported_one_after_the_other(team, order):
         assert "different gold" in variant_upload(team, variant, TYPED[:2])["report"]["problems"][0]["cause"]
 
 
-@amends
 def test_a_second_variant_does_not_overwrite_an_edit_made_since(team):
     variant_upload(team, "strict", TYPED[:1])
     batch = variant_upload(team, "relaxed", TYPED, preview="true")

@@ -24,25 +24,46 @@ export class Actions {
     return this.store.at(span) ?? { start: span.start, end: span.end };
   }
 
-  /** Fields that are undefined are taken off. @param {Span} span @param {Partial<Mention> | null} fields */
+  /** Whoever sets a mention has looked at it. Fields that are undefined are taken off. @param {Span} span @param {Partial<Mention> | null} fields @returns {Mention | null} */
+  #changed(span, fields) {
+    return fields && JSON.parse(JSON.stringify({ ...this.mentionAt(span), unreviewed: undefined, flag: undefined, ...fields }));
+  }
+
+  /** @param {Span} span @param {Partial<Mention> | null} fields */
   set(span, fields) {
     const before = this.store.at(span);
-    const after = fields && JSON.parse(JSON.stringify({ ...this.mentionAt(span), ...fields }));
+    const after = this.#changed(span, fields);
     this.latest = after ?? span;
     this.suggestions.position = this.latest.end;
     if (JSON.stringify(before) !== JSON.stringify(after)) this.store.edit([{ before, after }]);
   }
 
-  /** @param {Span} span @param {{links: import("./mentions.js").Links, type?: string | null, source?: string}} choice */
+  /** @param {Span} span @param {Partial<import("./candidates.js").Candidate>} choice */
   link(span, choice) {
+    this.set(span, this.#choose(span, choice));
+  }
+
+  /** @param {Span} span @param {Partial<import("./candidates.js").Candidate>} choice @returns {Partial<Mention>} */
+  #choose(span, choice) {
     const mention = this.mentionAt(span);
     const links = withLinks(mention.links ?? {}, choice.links, choice.source === "unchecked");
     const relinked = linkState(mention) !== "unlinked" && !sameEntity(mention.links, links);
     // Taking a suggestion's entity counts as accepting it, however it was reached.
-    const offered = this.suggestions.shownAt(span)?.candidate.links;
-    const suggested = (offered && sameEntity(offered, links)) || (!relinked && mention.suggested) || undefined;
-    const type = (relinked ? (choice.type ?? mention.type) : (mention.type ?? choice.type)) ?? undefined;
-    this.set(span, { links, type, suggested });
+    const offered = this.suggestions.shownAt(span)?.candidate;
+    const taken = offered && (offered === choice || sameEntity(offered.links, links));
+    const suggested = (this.store.layer.kind !== "gold" && (taken || (!relinked && mention.suggested))) || undefined;
+    const type = (relinked || choice.item ? (choice.type ?? mention.type) : (mention.type ?? choice.type)) ?? undefined;
+    if (choice.item) choice.item.state = "done";
+    return { links, type, suggested, ...(relinked && { nil_name: undefined }), ...choice.extras };
+  }
+
+  /** One edit, so one undo. @param {import("./suggestions.js").Suggestion[]} suggestions @param {Mention[]} unreviewed */
+  acceptAll(suggestions, unreviewed) {
+    const changes = [
+      ...suggestions.map((span) => ({ before: null, after: this.#changed(span, this.#choose(span, span.candidate)) })),
+      ...unreviewed.map((before) => ({ before, after: this.#changed(before, {}) })),
+    ];
+    this.store.edit(changes.slice(0, MOST_CHANGES));
   }
 
   /** @param {import("./suggestions.js").Suggestion} suggestion */

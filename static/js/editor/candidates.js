@@ -7,21 +7,37 @@ import { byId, element } from "../dom.js";
 import { request } from "../http.js";
 import { linkLabel, linkState, sameEntity } from "./mentions.js";
 
-/** @typedef {{source: string, label: string, description: string, where: string, links: object, url?: string, type?: string}} Candidate */
+/** @typedef {{source: string, label: string, description: string, where: string, links: object, url?: string, type?: string,
+ *   item?: import("./projection.js").Item, extras?: object}} Candidate */
 
-const SOURCES = { document: "in this document", used: "you used this", unchecked: "not checked" };
+const SOURCES = { document: "in this document", used: "you used this", unchecked: "not checked", projected: "in the source" };
 const MOST = 9;
 const MOST_BEFORE_LIVE = 5;
 const LIVE_AFTER = 250;
 const pause = (milliseconds) => new Promise((resume) => setTimeout(resume, milliseconds));
 
+/** @param {import("./pane.js").Pane} pane @param {{q: string, typed: boolean, kb?: string}} query @returns {Candidate[]} */
+function offline({ store, view, knowledgeBases }, { q: query, typed, kb }) {
+  const holds = (name) => name.toLowerCase().includes(query.toLowerCase());
+  const found = new Map();
+  for (const mention of store.mentions) {
+    const label = linkLabel(mention);
+    if (linkState(mention) === "linked" && (holds(label) || holds(view.offsets.words(mention)))) {
+      found.set(label, { source: "document", label, links: mention.links, type: mention.type });
+    }
+  }
+  const links = /^Q\d+$/.test(query) ? { wikidata: query } : { [kb ?? knowledgeBases[0]]: query };
+  const asTyped = typed && !query.includes("://") && !found.has(query);
+  return [...found.values(), ...(asTyped ? [{ source: "unchecked", label: query, links }] : [])];
+}
+
 class Search {
-  /** @param {CandidateList} list @param {{q: string, typed: boolean, kb?: string}} query @param {boolean} held */
-  constructor(list, query, held) {
-    Object.assign(this, { list, query, held, problems: [], waiting: true, wanted: false });
+  /** @param {CandidateList} list @param {{q: string, typed: boolean, kb?: string}} query @param {boolean} held @param {Candidate[]} hints */
+  constructor(list, query, held, hints) {
+    Object.assign(this, { list, pane: list.editor.pane, query, held, hints, problems: [], waiting: true, wanted: false });
     this.released = new Promise((resume) => (this.resume = resume));
     /** @type {Candidate[]} */
-    this.items = [];
+    this.items = hints;
     this.local = this.#local();
     this.complete = this.local.then(() => this.#live());
   }
@@ -29,18 +45,19 @@ class Search {
   /** @param {boolean} live */
   async #ask(live) {
     try {
-      return await request("GET", `${this.list.store.url}/candidates?${new URLSearchParams({ ...this.query, live })}`);
+      return await request("GET", `${this.pane.store.url}/candidates?${new URLSearchParams({ ...this.query, live })}`);
     } catch {
       const problems = ["The server cannot be reached, so only this text’s links and what you type are offered."];
-      return { results: this.list.offline(this.query), more: false, problems };
+      return { results: offline(this.pane, this.query), more: false, problems };
     }
   }
 
   async #local() {
     // The server can offer what was linked a moment ago only once that is saved.
-    await Promise.race([this.list.store.outbox.flush(), pause(300)]);
+    await Promise.race([this.pane.store.outbox.flush(), pause(300)]);
     const { results, more, problems } = await this.#ask(false);
-    Object.assign(this, { items: results.slice(0, more ? MOST_BEFORE_LIVE : MOST), waiting: more, problems });
+    const items = [...this.hints, ...results.filter(({ links }) => !this.hints.some((hint) => sameEntity(hint.links, links)))];
+    Object.assign(this, { items: items.slice(0, more ? MOST_BEFORE_LIVE : MOST), waiting: more, problems });
     this.list.render(this);
   }
 
@@ -51,8 +68,8 @@ class Search {
     const { results, problems } = await this.#ask(true);
     for (const result of results) {
       const index = this.items.findIndex((item) => sameEntity(item.links, result.links));
-      if (index >= 0) this.items[index] = result;
-      else if (this.items.length < MOST) this.items.push(result);
+      if (index >= this.hints.length) this.items[index] = result;
+      else if (index < 0 && this.items.length < MOST) this.items.push(result);
     }
     Object.assign(this, { waiting: false, problems });
     this.list.render(this);
@@ -66,6 +83,7 @@ class Search {
 
   /** A key pressed before the results have arrived waits for them. @param {number} index @returns {Promise<Candidate | undefined>} */
   async take(index) {
+    if (this.hints[index]) return this.hints[index];
     this.want();
     await this.local;
     if (!this.items.length) await this.complete;
@@ -74,24 +92,22 @@ class Search {
 }
 
 export class CandidateList {
-  /**
-   * @param {import("./store.js").Store} store
-   * @param {import("./offsets.js").Offsets} offsets
-   * @param {string} primary  the text's first knowledge base
-   * @param {(index: number) => void} onClick
-   * @param {() => void} onRender
-   */
-  constructor(store, offsets, primary, onClick, onRender) {
-    Object.assign(this, { store, offsets, primary, onClick, onRender, root: byId("candidates"), current: -1 });
+  /** @param {import("./editor.js").Editor} editor @param {(index: number) => void} onClick @param {() => void} onRender */
+  constructor(editor, onClick, onRender) {
+    Object.assign(this, { editor, onClick, onRender, root: byId("candidates"), current: -1 });
     /** @type {Search | null} */
     this.search = null;
   }
 
-  /** Enter takes the first result only of what was typed. @param {string} q @param {boolean} typed @param {string} [kb] @param {boolean} [held] */
-  find(q, typed, kb, held = false) {
-    this.current = typed ? 0 : -1;
+  /**
+   * Enter takes the first result only of what was typed or projected.
+   * @param {string} q @param {boolean} typed @param {string} [kb] @param {boolean} [held] @param {Candidate[]} [hints]
+   */
+  find(q, typed, kb, held = false, hints = []) {
+    this.current = typed || hints.length ? 0 : -1;
     this.root.ariaBusy = "true";
-    this.search = new Search(this, { q: q.slice(0, 400).toWellFormed(), typed, ...(kb && { kb }) }, held);
+    this.search = new Search(this, { q: q.slice(0, 400).toWellFormed(), typed, ...(kb && { kb }) }, held, hints.slice(0, MOST_BEFORE_LIVE));
+    if (hints.length) this.render(this.search);
   }
 
   clear() {
@@ -108,28 +124,13 @@ export class CandidateList {
     this.root.children[this.current]?.scrollIntoView({ block: "nearest" });
   }
 
-  /** @param {{q: string, typed: boolean, kb?: string}} query @returns {Candidate[]} */
-  offline({ q: query, typed, kb }) {
-    const holds = (name) => name.toLowerCase().includes(query.toLowerCase());
-    const found = new Map();
-    for (const mention of this.store.mentions) {
-      const label = linkLabel(mention);
-      if (linkState(mention) === "linked" && (holds(label) || holds(this.offsets.words(mention)))) {
-        found.set(label, { source: "document", label, links: mention.links, type: mention.type });
-      }
-    }
-    const links = /^Q\d+$/.test(query) ? { wikidata: query } : { [kb ?? this.primary]: query };
-    const asTyped = typed && !query.includes("://") && !found.has(query);
-    return [...found.values(), ...(asTyped ? [{ source: "unchecked", label: query, links }] : [])];
-  }
-
   /** @param {Search} search */
   render(search) {
     if (search !== this.search) return;
     this.root.replaceChildren(...search.items.map((candidate, index) => this.#row(candidate, index)));
     this.root.ariaBusy = String(search.waiting);
     const nothing = !search.items.length && "Nothing found. Try another name, paste an address, or choose NIL.";
-    const asking = search.held ? "Press ↓ to look it up online." : "Asking online…";
+    const asking = search.items === search.hints ? "" : search.held ? "Press ↓ to look it up online." : "Asking online…";
     const status = search.problems.join(" ") || (search.waiting ? asking : nothing);
     const className = `small ${search.problems.length ? "notice warning" : "muted"}`;
     Object.assign(byId("search-status"), { textContent: status || "", hidden: !status, className });
@@ -137,8 +138,8 @@ export class CandidateList {
   }
 
   /** @param {Candidate} candidate @param {number} index @returns {HTMLElement} */
-  #row({ label, description, where, source, type, url }, index) {
-    const about = [SOURCES[source], description || where].filter(Boolean).join(" · ");
+  #row({ label, description, where, source, type, url, item }, index) {
+    const about = [item ? `“${item.words}” ${SOURCES[source]}` : SOURCES[source], description || where].filter(Boolean).join(" · ");
     const button = element(
       "button",
       { className: `candidate${index === this.current ? " current" : ""}`, title: [description, where].filter(Boolean).join("\n"), onclick: () => this.onClick(index) },

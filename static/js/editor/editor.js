@@ -1,18 +1,15 @@
-/** Keeps the editor's parts in step. */
+/** Keeps the editor's parts in step. The box, the keys and the lists act on the pane that is in use. */
 
 import { byId, counted } from "../dom.js";
 import { explain } from "../http.js";
-import { Actions } from "./actions.js";
 import { bindKeys } from "./keys.js";
 import { linkState } from "./mentions.js";
 import { Navigator } from "./navigator.js";
 import { OfferBar } from "./offer-bar.js";
+import { Pane } from "./pane.js";
 import { Picker } from "./picker.js";
 import { bindPointer } from "./pointer.js";
 import { Sidebar } from "./sidebar.js";
-import { Store } from "./store.js";
-import { Suggestions } from "./suggestions.js";
-import { Words } from "./words.js";
 
 const OBSTACLES = {
   offline: "trying again",
@@ -24,60 +21,83 @@ const OBSTACLES = {
 export class Editor {
   /**
    * @param {any} data what the page was served with
-   * @param {import("./text-view.js").TextView} view
-   * @param {import("./painter.js").Painter} painter
+   * @param {import("./painter.js").Painter[]} painters
+   * @param {typeof import("./rows.js").Rows} [Rows] for the parallel view
    */
-  constructor({ layer, history, user, ...corpus }, view, painter) {
-    Object.assign(this, { corpus, view, painter, touching: false });
-    this.store = new Store(layer, history, user);
-    this.words = new Words(this.view.offsets);
-    this.suggestions = new Suggestions(this.store, corpus.suggestions, () => this.paint());
-    this.actions = new Actions(this.store, this.words, this.suggestions);
+  constructor({ panes, ...corpus }, painters, Rows) {
+    Object.assign(this, { corpus, touching: false });
+    this.panes = panes.map((pane, index) => new Pane(this, pane, painters[index]));
+    const writable = this.panes.filter(({ store }) => store.layer.writable);
+    /** An annotator's own work, which they can finish. */
+    this.own = writable.find(({ store }) => store.layer.kind !== "gold");
+    this.pane = this.home = writable[0] ?? this.panes[0];
     this.navigator = new Navigator(this);
     this.picker = new Picker(this);
     this.sidebar = new Sidebar(this);
     this.offers = new OfferBar(this);
+    this.rows = Rows && new Rows(this);
     this.#listen();
     this.#render();
-    this.#catchUp();
+    this.panes.forEach((pane) => this.#catchUp(pane));
     const [start, end] = location.hash.slice(1).split("-").map(Number);
-    if (this.store.at({ start, end })) this.picker.open({ start, end });
+    if (this.pane.store.at({ start, end })) this.picker.open({ start, end });
   }
 
   #listen() {
-    const { store } = this;
-    store.addEventListener("change", () => {
-      this.#catchUp();
-      this.#render();
-    });
-    store.addEventListener("saving", () => {
-      this.#catchUp();
-      this.#showSaving();
-    });
-    store.addEventListener("refused", (event) => this.warn(event.detail));
-    byId("undo").onclick = () => store.reverse("undo");
-    byId("redo").onclick = () => store.reverse("redo");
+    for (const pane of this.panes) {
+      pane.store.addEventListener("change", () => {
+        this.#catchUp(pane);
+        this.#render();
+      });
+      pane.store.addEventListener("saving", () => {
+        this.#catchUp(pane);
+        this.#showSaving();
+      });
+      pane.store.addEventListener("refused", (event) => this.warn(event.detail));
+    }
+    byId("undo").onclick = () => this.pane.store.reverse("undo");
+    byId("redo").onclick = () => this.pane.store.reverse("redo");
     byId("finish").onclick = () => this.finish();
-    byId("reopen").onclick = () => store.reopen().catch((error) => this.warn(explain(error)));
+    byId("reopen").onclick = () => this.own.store.reopen().catch((error) => this.warn(explain(error)));
     byId("alert-close").onclick = () => (byId("alert").hidden = true);
+    byId("variant").onchange = () => {
+      byId("variant").blur();
+      this.paint();
+    };
     // A clicked button would keep the focus, and take the next Enter or Space for itself.
     byId("editing").addEventListener("click", (event) => event.detail && document.activeElement.blur());
-    addEventListener("scroll", () => this.painter.stale && this.paint(), { passive: true });
-    new ResizeObserver(() => this.#render()).observe(this.view.root);
+    addEventListener("scroll", () => this.pane.painter.stale && this.paint(), { passive: true });
+    new ResizeObserver(() => this.#render()).observe(byId("text"));
     addEventListener("resize", () => this.paint());
-    addEventListener("focus", () => store.refresh());
+    addEventListener("focus", () => this.panes.forEach(({ store }) => store.refresh()));
     bindPointer(this);
     bindKeys(this);
   }
 
-  /** Fetch what the text is usable without. */
-  #catchUp() {
-    this.suggestions.refresh();
-    if (!this.store.editable || this.words.bounds) return;
-    this.loadingWords ??= this.words.load(`${this.store.url}/words`).then(() => {
-      this.loadingWords = null;
-      byId("text").toggleAttribute("data-snaps", Boolean(this.words.bounds));
-    });
+  /** @param {Pane} pane */
+  #catchUp(pane) {
+    pane.catchUp(() => byId("text").toggleAttribute("data-snaps", this.panes.every(({ store, words }) => words.bounds || !store.editable)));
+  }
+
+  /** A pane that can only be read is left again when its box closes. @param {Pane} pane */
+  use(pane) {
+    if (pane === this.pane) return;
+    this.picker.close();
+    this.navigator.place = null;
+    this.pane = pane;
+    if (pane.store.layer.writable) this.home = pane;
+    this.#render();
+  }
+
+  /** @param {1 | -1} direction */
+  useNext(direction) {
+    const writable = this.panes.filter(({ store }) => store.layer.writable);
+    this.use(writable.at((writable.indexOf(this.home) + direction) % writable.length) ?? this.pane);
+  }
+
+  /** @returns {boolean} */
+  get strictOnly() {
+    return byId("variant").value === "strict";
   }
 
   /** Whether to take characters as they are, not whole words. @param {MouseEvent} [event] @returns {boolean} */
@@ -94,30 +114,33 @@ export class Editor {
   }
 
   #draw() {
-    const { painter, picker, store, suggestions } = this;
-    painter.paint(store.mentions, suggestions.shown, picker.span ?? suggestions.current ?? null);
+    this.rows?.render();
+    for (const pane of this.panes) {
+      pane.draw(pane === this.pane ? (this.picker.span ?? pane.suggestions.current ?? null) : null, this.strictOnly);
+    }
     this.sidebar.render();
     this.offers.render();
   }
 
   #showSaving() {
-    const { queue, obstacle } = this.store.outbox;
-    const waiting = ["waiting", `${counted(queue.length, "change")} not saved yet: ${OBSTACLES[obstacle]}`];
-    const [state, words] = !queue.length ? ["saved", "All saved"] : obstacle ? waiting : ["saving", "Saving…"];
-    byId("saving").hidden = !this.store.editable && !queue.length;
+    const outboxes = this.panes.map(({ store }) => store.outbox);
+    const unsaved = outboxes.reduce((count, { queue }) => count + queue.length, 0);
+    const obstacle = outboxes.find((outbox) => outbox.obstacle)?.obstacle;
+    const waiting = ["waiting", `${counted(unsaved, "change")} not saved yet: ${OBSTACLES[obstacle]}`];
+    const [state, words] = !unsaved ? ["saved", "All saved"] : obstacle ? waiting : ["saving", "Saving…"];
+    byId("saving").hidden = !this.home.store.editable && !unsaved;
     byId("saving").dataset.state = state;
     byId("saving").textContent = words;
   }
 
   #render() {
-    const { store } = this;
-    const { undo, redo } = store.reversible;
-    const own = Boolean(store.layer.writable) && store.layer.kind !== "gold";
-    byId("editing").hidden = !store.editable;
+    const { undo, redo } = this.pane.store.reversible;
+    const { editable } = this.home.store;
+    byId("editing").hidden = !editable;
     byId("undo").disabled = !undo;
     byId("redo").disabled = !redo;
-    byId("finish").hidden = !own || !store.editable;
-    byId("finished").hidden = !own || store.editable;
+    byId("finish").hidden = !this.own || !editable;
+    byId("finished").hidden = !this.own || editable;
     this.#showSaving();
     queueMicrotask(() => this.picker.render());
     this.paint();
@@ -131,10 +154,12 @@ export class Editor {
 
   /** Why finishing now may be a slip. A text with no links at all is taken as meant. @returns {string | false} */
   #doubt() {
-    const { mentions } = this.store;
-    const unlinked = mentions.filter((mention) => linkState(mention) === "unlinked").length;
-    if (!mentions.length) return "Nothing is marked.";
-    return unlinked > 0 && unlinked < mentions.length && `Not linked yet: ${counted(unlinked, "mention")}.`;
+    const { store, suggestions } = this.own;
+    const unlinked = store.mentions.filter((mention) => linkState(mention) === "unlinked").length;
+    const unseen = store.layer.review ? suggestions.shown.length : 0;
+    if (unseen) return `Neither accepted nor dismissed: ${counted(unseen, "mention")}.`;
+    if (!store.mentions.length) return "Nothing is marked.";
+    return unlinked > 0 && unlinked < store.mentions.length && `Not linked yet: ${counted(unlinked, "mention")}.`;
   }
 
   async finish() {
@@ -145,7 +170,7 @@ export class Editor {
     if (doubt && !confirm(`${doubt} Finish this text anyway?`)) return;
     button.disabled = true;
     try {
-      if (await this.store.finish()) return byId("next").submit();
+      if (await this.own.store.finish()) return byId("next").submit();
     } catch (error) {
       this.warn(explain(error));
     }

@@ -3,7 +3,8 @@
 /**
  * @typedef {{start: number, end: number}} Span  code points, from 0, end exclusive
  * @typedef {Object<string, string | null>} Links  by knowledge base; null is NIL
- * @typedef {Span & {type?: string, links?: Links, suggested?: boolean, unsure?: boolean, comment?: string}} Mention
+ * @typedef {Span & {type?: string, links?: Links, suggested?: boolean, unsure?: boolean, comment?: string,
+ *   variants?: string[], unreviewed?: boolean, flag?: string}} Mention
  * @typedef {{before: Mention | null, after: Mention | null}} Change
  */
 

@@ -17,33 +17,36 @@ export class Navigator {
 
   /** @param {Span} span @returns {boolean} */
   #inView(span) {
-    const box = this.editor.view.boxes(span)[0];
+    const box = this.editor.pane.view.boxes(span)[0];
     return Boolean(box) && box.top >= TOP_BAR && box.bottom <= innerHeight - BOTTOM_BAR;
   }
 
   /** @param {Span} span */
   #reveal(span) {
-    if (!this.#inView(span)) scrollBy(0, (this.editor.view.boxes(span)[0]?.top ?? 0) - innerHeight / 3);
+    if (!this.#inView(span)) scrollBy(0, (this.editor.pane.view.boxes(span)[0]?.top ?? 0) - innerHeight / 3);
   }
 
   /** Select the next word, or after scrolling away, the first in view. @param {1 | -1} direction */
   word(direction) {
-    const { picker, view, words } = this.editor;
+    const { picker, rows, pane: { view, words } } = this.editor;
     const from = picker.span ?? (this.place && this.#inView(this.place) ? this.place : null);
-    const span = from ? words.beside(direction > 0 ? from.end : from.start, direction) : words.beside(view.offsetAtHeight(TOP_BAR), 1);
+    const top = rows ? rows.nodes[rows.current].getBoundingClientRect().top : TOP_BAR;
+    const span = from ? words.beside(direction > 0 ? from.end : from.start, direction) : words.beside(view.offsetAtHeight(top), 1);
     if (span) picker.open(words.snap(span), true);
   }
 
   /** Go to the next mention or suggestion. @param {1 | -1} direction */
   stop(direction) {
-    const { picker, store, suggestions } = this.editor;
+    const { picker, rows, pane } = this.editor;
+    const { store, suggestions } = pane;
     const stops = [...store.mentions, ...suggestions.shown].sort((a, b) => a.start - b.start || b.end - a.end);
     const from = picker.span ?? suggestions.current ?? this.place;
     const here = from ? stops.findIndex((span) => spanKey(span) === spanKey(from)) : -1;
     const before = here >= 0 ? here : stops.filter((span) => from && span.start < from.start).length - (direction > 0);
-    const span = stops.at((before + direction) % stops.length);
+    const inRow = rows && !picker.span && stops.find((span) => rows.groupOf(pane, span) >= rows.current);
+    const span = inRow || stops.at((before + direction) % stops.length);
     if (!span) return;
-    if (store.at(span)) return picker.open(span, true);
+    if (store.at(span) || rows) return picker.open(span, true);
     suggestions.position = span.start;
     picker.close();
     this.#reveal(span);
@@ -52,7 +55,7 @@ export class Navigator {
 
   /** Decide on the current suggestion, but never on one that is out of sight. @param {"accept" | "dismiss"} verdict */
   decide(verdict) {
-    const { actions, suggestions } = this.editor;
+    const { actions, suggestions } = this.editor.pane;
     const { current } = suggestions;
     if (!current) return;
     if (!this.#inView(current)) return this.#reveal(current);

@@ -6,24 +6,24 @@ export class OfferBar {
   /** @param {import("./editor.js").Editor} editor */
   constructor(editor) {
     this.editor = editor;
-    const { actions, suggestions, navigator } = editor;
+    const { navigator } = editor;
     byId("accept").onclick = () => navigator.decide("accept");
     byId("dismiss").onclick = () => navigator.decide("dismiss");
-    byId("change").onclick = () => editor.picker.open(suggestions.current);
-    byId("offer-repeats").onclick = () => actions.linkRepeats(actions.latest);
+    byId("change").onclick = () => editor.picker.open(editor.pane.suggestions.current);
+    byId("offer-repeats").onclick = () => editor.picker.linkRepeats();
     // A clicked button would keep the focus, and take the next Enter for itself.
     byId("offers").addEventListener("mousedown", (event) => event.preventDefault());
   }
 
   render() {
-    const { actions, suggestions, picker, store, view } = this.editor;
-    const idle = store.editable && !picker.span;
+    const { picker, rows, panes, pane: { actions, suggestions, store, view } } = this.editor;
+    const idle = store.editable && !picker.span && !rows;
     const repeats = idle ? actions.repeatChanges(actions.latest).length : 0;
     const suggestion = idle && suggestions.current;
     byId("offers").hidden = !repeats && !suggestion;
     byId("offer-repeats").hidden = !repeats;
     byId("offer").hidden = !suggestion;
-    byId("text").ariaBusy = String(suggestions.busy);
+    byId("text").ariaBusy = String(panes.some((pane) => pane.suggestions.busy));
     if (repeats) {
       byId("offer-repeats").firstChild.textContent = `Link ${counted(repeats, "repeat")} of “${view.offsets.words(actions.latest).slice(0, 20)}”`;
     }

@@ -14,8 +14,9 @@ const TICK_WIDTH = 24;
 const TAG_LETTER = 6.1;
 
 export class Painter {
-  /** @param {HTMLElement} root @param {import("./text-view.js").TextView} view @param {string[]} types */
-  constructor(root, view, types) {
+  /** @param {HTMLElement} sheet @param {import("./text-view.js").TextView} view @param {string[]} types */
+  constructor(sheet, view, types) {
+    const root = sheet.appendChild(element("div"));
     Object.assign(this, { root, view, types });
     /** @type {{mention: Mention, boxes: Box[]}[]} shortest first */
     this.painted = [];
@@ -29,12 +30,17 @@ export class Painter {
     return Math.abs(this.root.getBoundingClientRect().top - this.origin.top) > innerHeight / 3;
   }
 
-  /** @param {Mention[]} mentions @param {Suggestion[]} suggestions @param {import("./mentions.js").Span | null} active */
-  paint(mentions, suggestions, active) {
+  /**
+   * @param {Mention[]} mentions
+   * @param {Suggestion[]} suggestions
+   * @param {import("./mentions.js").Span | null} active
+   * @param {Set<Mention> | null} [chosen]  if given, other mentions are faint
+   */
+  paint(mentions, suggestions, active, chosen) {
     this.origin = this.root.getBoundingClientRect();
-    const from = this.view.offsetAtHeight(-innerHeight / 2);
-    const to = this.view.offsetAtHeight(innerHeight * 1.5);
-    const isNear = ({ start, end }) => end > from && start < to;
+    this.chosen = chosen;
+    const near = this.view.between(-innerHeight / 2, innerHeight * 1.5);
+    const isNear = ({ start, end }) => end > near.start && start < near.end;
     this.near = mentions.filter(isNear);
     this.activeKey = active && spanKey(active);
     const shown = [...this.near, ...suggestions.filter(isNear)];
@@ -54,6 +60,14 @@ export class Painter {
       nodes.push(...boxes.map((box) => this.#node("mark", mention, box)));
     }
     this.root.replaceChildren(...nodes.reverse(), ...this.#tags());
+    this.light(this.lit ?? []);
+  }
+
+  /** @param {Mention[]} mentions */
+  light(mentions) {
+    if (!mentions.length && !this.lit?.length) return;
+    const keys = new Set((this.lit = mentions).map(spanKey));
+    for (const node of this.root.children) node.classList.toggle("lit", keys.has(node.dataset.span));
   }
 
   /** Each type's name above its mention, moved along where two would collide. @returns {HTMLElement[]} */
@@ -62,7 +76,8 @@ export class Painter {
     const tagged = this.painted.filter(({ boxes }) => boxes.length);
     tagged.sort((a, b) => a.boxes[0].x - b.boxes[0].x || b.lane - a.lane);
     return tagged.flatMap(({ mention, boxes }) => {
-      const parts = [mention.type?.slice(0, 14), linkState(mention) === "nil" && "NIL", mention.unsure && "unsure", mention.comment && "note"];
+      const parts = [mention.type?.slice(0, 14), linkState(mention) === "nil" && "NIL", mention.unsure && "unsure", mention.comment && "note",
+        mention.unreviewed && "?", mention.flag && "check"];
       const label = mention.candidate ? "✓" : parts.filter(Boolean).join("·");
       if (!label) return [];
       const y = Math.round(boxes[0].y) - TAG_HEIGHT;
@@ -78,6 +93,7 @@ export class Painter {
   #node(kind, mention, { x, y, width, height }, label) {
     const state = mention.candidate ? "suggestion" : linkState(mention);
     const node = element("div", { className: `${kind} ${state}${spanKey(mention) === this.activeKey ? " active" : ""}` }, label);
+    if (this.chosen && !mention.candidate && !mention.draft && !this.chosen.has(mention)) node.classList.add("faint");
     node.dataset.span = spanKey(mention);
     Object.assign(node.style, { left: `${x}px`, top: `${y}px`, width: `${width}px`, height: `${height}px` });
     return coloured(node, mention.type, this.types);

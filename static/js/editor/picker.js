@@ -3,6 +3,7 @@
 import { byId, counted, element } from "../dom.js";
 import { CandidateList } from "./candidates.js";
 import { coloured, isWikimedia, linkState, spanKey } from "./mentions.js";
+import { OVERRIDES, overrideOf } from "./variants.js";
 
 /** @typedef {import("./mentions.js").Mention} Mention */
 /** @typedef {import("./mentions.js").Span} Span */
@@ -12,11 +13,10 @@ const COMMENT_RESTS = 700;
 export class Picker {
   /** @param {import("./editor.js").Editor} editor */
   constructor(editor) {
-    const { store, view, actions, corpus } = editor;
-    Object.assign(this, { editor, store, view, actions, corpus, root: byId("picker"), search: byId("search") });
+    Object.assign(this, { editor, corpus: editor.corpus, root: byId("picker"), search: byId("search") });
     /** @type {Span | null} A selection becomes a mention only with its first choice. */
     this.span = null;
-    this.candidates = new CandidateList(store, view.offsets, corpus.knowledgeBases[0], (index) => this.choose(index), () => this.#reveal());
+    this.candidates = new CandidateList(editor, (index) => this.choose(index), () => this.#reveal());
     this.search.addEventListener("input", (event) => event.isComposing || this.#typed());
     this.search.addEventListener("compositionend", () => this.#typed());
     byId("comment").addEventListener("input", () => {
@@ -28,6 +28,7 @@ export class Picker {
     byId("repeats").onclick = () => this.linkRepeats();
     byId("unsure").onclick = () => this.toggleUnsure();
     byId("add-comment").onclick = () => this.comment();
+    byId("override").onchange = () => this.setVariant(byId("override").value);
     byId("remove").onclick = () => this.remove();
     byId("done").onclick = () => this.keep();
     byId("picker-close").onclick = () => this.close();
@@ -36,9 +37,14 @@ export class Picker {
     }
   }
 
+  /** @returns {import("./pane.js").Pane} */
+  get pane() {
+    return this.editor.pane;
+  }
+
   /** @returns {Mention} */
   get mention() {
-    return this.actions.mentionAt(this.span);
+    return this.pane.actions.mentionAt(this.span);
   }
 
   /** @param {Span} span @param {boolean} [passing] true for a word that is only being stepped over */
@@ -55,7 +61,7 @@ export class Picker {
     this.render();
     this.#focus();
     this.#reveal();
-    if (this.store.editable) this.#find(passing);
+    if (this.pane.store.editable) this.#find(passing);
     this.editor.paint();
   }
 
@@ -66,17 +72,18 @@ export class Picker {
     this.candidates.clear();
     if (this.root.contains(document.activeElement)) document.activeElement.blur();
     this.root.hidden = true;
+    this.editor.use(this.editor.home);
     this.editor.paint();
   }
 
   /** On a touch screen, focusing the field would cover the text with a keyboard. */
   #focus() {
-    (this.store.editable && !this.editor.touching ? this.search : this.root).focus({ preventScroll: true });
+    (this.pane.store.editable && !this.editor.touching ? this.search : this.root).focus({ preventScroll: true });
   }
 
   /** Scrolling to the box must not push its words out of sight. */
   #reveal() {
-    const room = (this.view.boxes(this.span).at(-1)?.top ?? 0) - 90;
+    const room = (this.pane.view.boxes(this.span).at(-1)?.top ?? 0) - 90;
     scrollBy(0, Math.min(room, Math.max(0, this.root.getBoundingClientRect().bottom + 12 - innerHeight)));
   }
 
@@ -94,7 +101,9 @@ export class Picker {
   /** @param {boolean} [held] */
   #find(held) {
     const query = this.search.value.trim();
-    this.candidates.find(query || this.view.offsets.words(this.span), Boolean(query), this.#missingKb(), held);
+    const { pane, span } = this;
+    const hints = query ? [] : pane.suggestions.hints?.(span, this.editor.rows.groupOf(pane, span));
+    this.candidates.find(query || pane.view.offsets.words(span), Boolean(query), this.#missingKb(), held, hints);
     this.root.classList.toggle("typing", Boolean(query) || this.literal);
   }
 
@@ -102,7 +111,7 @@ export class Picker {
   #missingKb() {
     const answered = Object.keys(this.mention.links ?? {});
     const covered = (kb) => answered.includes(kb) || (isWikimedia(kb) && answered.some(isWikimedia));
-    return answered.length ? this.corpus.knowledgeBases.find((kb) => !covered(kb)) : undefined;
+    return answered.length ? this.pane.knowledgeBases.find((kb) => !covered(kb)) : undefined;
   }
 
   /** Stay open while the mention still lacks its type or a link. */
@@ -115,27 +124,28 @@ export class Picker {
   /** Choosing a mention's type again takes it off. @param {string | undefined} type */
   setType(type) {
     if (!type) return;
-    this.actions.set(this.span, { type: type === this.mention.type ? undefined : type });
+    this.pane.actions.set(this.span, { type: type === this.mention.type ? undefined : type });
     this.#goOn();
   }
 
   /** The choice is for the span that it was made on, even if its results come after moving on. @param {number} index */
   async choose(index) {
-    const { span } = this;
+    const { pane, span } = this;
     const candidate = await this.candidates.search?.take(index);
-    if (candidate && this.store.editable) this.#link(span, candidate);
+    if (candidate && pane.store.editable) this.#link(pane, span, candidate);
   }
 
   /** @param {string} [kb] to say it of this knowledge base alone */
   nil(kb) {
-    const links = { [kb ?? this.#missingKb() ?? this.corpus.knowledgeBases[0]]: null };
-    this.#link(this.span, { links, source: kb && "unchecked" });
+    const links = { [kb ?? this.#missingKb() ?? this.pane.knowledgeBases[0]]: null };
+    this.#link(this.pane, this.span, { links, source: kb && "unchecked" });
   }
 
-  /** @param {Span} span @param {{links: object, type?: string}} choice */
-  #link(span, choice) {
-    this.actions.link(span, choice);
-    if (!this.span || spanKey(span) !== spanKey(this.span)) return;
+  /** @param {import("./pane.js").Pane} pane @param {Span} span @param {Partial<import("./candidates.js").Candidate>} choice */
+  #link(pane, span, choice) {
+    pane.actions.link(span, choice);
+    if (pane !== this.pane || !this.span || spanKey(span) !== spanKey(this.span)) return;
+    if (choice.item) return this.close();
     this.typing = this.literal = false;
     this.search.value = "";
     this.#goOn();
@@ -143,46 +153,56 @@ export class Picker {
   }
 
   linkRepeats() {
-    this.actions.linkRepeats(this.span ?? this.actions.latest);
+    this.pane.actions.linkRepeats(this.span ?? this.pane.actions.latest);
     this.close();
   }
 
   /** @param {"start" | "end"} edge @param {1 | -1} direction @param {boolean} exact */
   moveEdge(edge, direction, exact) {
-    const span = this.editor.words.moved(this.span, edge, direction, exact);
+    const span = this.pane.words.moved(this.span, edge, direction, exact);
     if (!span) return;
     this.#saveComment();
-    if (this.store.at(this.span)) {
-      if (this.store.at(span)) return this.editor.warn("Those words are already another mention.");
-      this.actions.set(this.span, { ...span, suggested: undefined });
+    if (this.pane.store.at(this.span)) {
+      if (this.pane.store.at(span)) return this.editor.warn("Those words are already another mention.");
+      this.pane.actions.set(this.span, { ...span, suggested: undefined });
     }
     this.span = null;
     this.open(span);
   }
 
   toggleUnsure() {
-    if (this.store.layer.kind !== "gold") this.actions.set(this.span, { unsure: !this.mention.unsure || undefined });
+    if (this.pane.store.layer.kind !== "gold") this.pane.actions.set(this.span, { unsure: !this.mention.unsure || undefined });
   }
 
   comment() {
-    if (this.store.layer.kind !== "gold") Object.assign(byId("comment"), { hidden: false }).focus();
+    if (this.pane.store.layer.kind !== "gold") Object.assign(byId("comment"), { hidden: false }).focus();
   }
 
   #saveComment() {
     const comment = byId("comment").value.trim().toWellFormed() || undefined;
-    if (!this.span || !this.store.editable || this.commentWas === comment) return;
+    if (!this.span || !this.pane.store.editable || this.commentWas === comment) return;
     this.commentWas = comment;
-    this.actions.set(this.span, { comment });
+    this.pane.actions.set(this.span, { comment });
+  }
+
+  /** @param {keyof OVERRIDES} [override] by default the next one */
+  setVariant(override) {
+    const names = Object.keys(OVERRIDES);
+    override ??= names[(names.indexOf(overrideOf(this.mention)) + 1) % names.length];
+    this.pane.actions.set(this.span, { variants: OVERRIDES[override] });
+    this.#focus();
   }
 
   remove() {
-    this.actions.set(this.span, null);
+    const { actions, suggestions } = this.pane;
+    if (suggestions.shownAt(this.span)) actions.dismiss(this.span);
+    else actions.set(this.span, null);
     this.close();
   }
 
   /** Keep the mention as it is, even with no labels. */
   keep() {
-    if (this.store.editable) this.actions.set(this.span, {});
+    if (this.pane.store.editable) this.pane.actions.set(this.span, {});
     this.close();
   }
 
@@ -194,22 +214,27 @@ export class Picker {
 
   render() {
     if (!this.span) return;
-    const { mention, store, corpus } = this;
+    const { mention, corpus, pane: { store, suggestions, strict, direction } } = this;
     const exists = Boolean(store.at(this.span));
-    const repeats = store.editable ? this.actions.repeatChanges(this.span).length : 0;
+    const repeats = store.editable ? this.pane.actions.repeatChanges(this.span).length : 0;
     const types = new Set([...(store.editable ? corpus.types : []), mention.type].filter(Boolean));
-    const kbs = new Set([...(mention.links && store.editable ? corpus.knowledgeBases : []), ...Object.keys(mention.links ?? {})]);
-    byId("picker-words").textContent = this.view.offsets.words(this.span).slice(0, 200);
+    const kbs = new Set([...(mention.links && store.editable ? this.pane.knowledgeBases : []), ...Object.keys(mention.links ?? {})]);
+    byId("picker-words").textContent = this.pane.view.offsets.words(this.span).slice(0, 200);
     byId("types").replaceChildren(...[...types].map((type, index) => this.#typeButton(type, index)));
     byId("links").replaceChildren(...[...kbs].map((kb) => this.#linkRow(kb)));
     byId("repeats").firstChild.textContent = `Link ${counted(repeats, "repeat")}`;
     byId("done").textContent = exists ? "Done" : "Mark only";
+    byId("remove").textContent = exists ? "Remove" : "Dismiss";
+    byId("edges").dir = direction;
+    byId("variant-now").textContent = strict.has(mention) ? "Strict and relaxed" : "Relaxed only";
+    Object.assign(byId("override"), { value: overrideOf(mention), hidden: !store.editable });
     byId("unsure").ariaPressed = String(Boolean(mention.unsure));
     byId("comment").readOnly = !store.editable;
     if (this.commentWas !== mention.comment) byId("comment").value = mention.comment ?? "";
     this.commentWas = mention.comment;
     const shown = {
-      types: types.size, links: kbs.size, repeats, remove: exists, edges: store.editable, "picker-editing": store.editable,
+      types: types.size, links: kbs.size, repeats, remove: exists || suggestions.shownAt(this.span), variants: exists,
+      "cut-note": mention.flag, "unreviewed-note": mention.unreviewed, edges: store.editable, "picker-editing": store.editable,
       unsure: store.layer.kind !== "gold", "add-comment": store.layer.kind !== "gold", flagged: mention.unsure && !store.editable,
     };
     for (const [id, visible] of Object.entries(shown)) byId(id).hidden = !visible;
@@ -218,7 +243,7 @@ export class Picker {
 
   /** @param {string} type @param {number} index @returns {HTMLElement} */
   #typeButton(type, index) {
-    const { editable } = this.store;
+    const { editable } = this.pane.store;
     const button = element(
       "button",
       { className: "small type-colour", ariaPressed: String(type === this.mention.type), onclick: () => editable && this.setType(type) },
@@ -231,7 +256,7 @@ export class Picker {
   /** @param {string} kb @returns {HTMLElement} */
   #linkRow(kb) {
     const { [kb]: given, ...others } = this.mention.links;
-    const unlink = () => this.actions.set(this.span, { links: Object.keys(others).length ? others : undefined });
+    const unlink = () => this.pane.actions.set(this.span, { links: Object.keys(others).length ? others : undefined });
     const action = given === undefined
       ? element("button", { className: "link", onclick: () => this.nil(kb) }, "Not in it")
       : element("button", { className: "link", onclick: unlink }, "Unlink");
@@ -240,13 +265,13 @@ export class Picker {
       { className: "row small" },
       element("span", { className: "muted nowrap" }, this.corpus.kbLabels[kb] ?? kb),
       element("span", { className: "grow" }, element("bdi", {}, given === undefined ? "Not linked yet" : (given ?? "NIL"))),
-      this.store.editable && action,
+      this.pane.store.editable && action,
     );
   }
 
   #place() {
     const sheet = this.root.offsetParent.getBoundingClientRect();
-    const box = this.view.boxes(this.span).at(-1) ?? sheet;
+    const box = this.pane.view.boxes(this.span).at(-1) ?? sheet;
     const left = Math.max(0, Math.min(box.left - sheet.left - 14, sheet.width - this.root.offsetWidth));
     Object.assign(this.root.style, { left: `${left}px`, top: `${box.bottom - sheet.top + 14}px` });
   }

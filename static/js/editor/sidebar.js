@@ -11,15 +11,15 @@ const STEPS = { finish: "Finished the text", reopen: "Reopened the text", unsett
 export class Sidebar {
   /** @param {import("./editor.js").Editor} editor */
   constructor(editor) {
-    Object.assign(this, { editor, store: editor.store, offsets: editor.view.offsets });
+    this.editor = editor;
     byId("history-box").addEventListener("toggle", () => this.#history());
   }
 
   /** Mentions by entity. Those without one are grouped by their words. @returns {Mention[][]} */
   #entities() {
-    const { mentions } = this.store;
+    const { mentions } = this.editor.pane.store;
     if (this.grouped !== mentions) {
-      const key = (mention) => (linkState(mention) === "linked" ? linkLabel(mention) : `${linkState(mention)}\n${this.offsets.words(mention)}`);
+      const key = (mention) => (linkState(mention) === "linked" ? linkLabel(mention) : `${linkState(mention)}\n${this.editor.pane.view.offsets.words(mention)}`);
       Object.assign(this, { grouped: mentions, groups: [...Map.groupBy(mentions, key).values()] });
     }
     return this.groups;
@@ -27,18 +27,20 @@ export class Sidebar {
 
   /** A long text lists only the entities near the window. */
   render() {
-    const all = this.store.mentions;
+    const all = this.editor.pane.store.mentions;
     const unlinked = all.filter((mention) => linkState(mention) === "unlinked").length;
-    byId("mention-count").textContent = counted(all.length, "mention");
+    byId("mention-count").textContent = this.editor.strictOnly
+      ? `${this.editor.pane.strict.size.toLocaleString("en")} strict of ${counted(all.length, "mention")}`
+      : counted(all.length, "mention");
     Object.assign(byId("unlinked-count"), { textContent: `${unlinked} not linked`, hidden: !unlinked });
-    byId("first-steps").hidden = all.length > 0 || !this.store.editable;
+    byId("first-steps").hidden = (all.length > 0 && !this.editor.pane.store.layer.review) || !this.editor.pane.store.editable;
     let entities = this.#entities();
     if (entities.length > MOST_LISTED) {
-      const near = new Set(this.editor.painter.near);
+      const near = new Set(this.editor.pane.painter.near);
       entities = entities.filter((mentions) => mentions.some((mention) => near.has(mention))).slice(0, MOST_LISTED);
     }
     // Rows that are replaced lose their focus and any click in progress, so leave them if nothing changed.
-    const shown = [all, this.editor.picker.span, this.store.history.length, entities.length, entities[0]];
+    const shown = [all, this.editor.picker.span, this.editor.pane.store.history.length, entities.length, entities[0]];
     if (this.shown?.every((part, index) => part === shown[index])) return;
     this.shown = shown;
     byId("entities").replaceChildren(...entities.map((mentions) => this.#row(mentions)));
@@ -50,7 +52,7 @@ export class Sidebar {
     const { picker, corpus } = this.editor;
     const [first] = mentions;
     const open = mentions.findIndex((mention) => picker.span && spanKey(mention) === spanKey(picker.span));
-    const names = [...new Set(mentions.slice(0, 20).map((mention) => this.offsets.words(mention).slice(0, 80)))].join(", ");
+    const names = [...new Set(mentions.slice(0, 20).map((mention) => this.editor.pane.view.offsets.words(mention).slice(0, 80)))].join(", ");
     const [main, detail] = linkState(first) === "linked" ? [linkLabel(first), names] : [names, linkLabel(first)];
     const button = element(
       "button",
@@ -64,9 +66,9 @@ export class Sidebar {
 
   #history() {
     const box = byId("history-box");
-    box.hidden = !this.store.history.length;
+    box.hidden = !this.editor.pane.store.history.length;
     if (!box.open) return;
-    byId("history").replaceChildren(...this.store.history.slice(-MOST_LISTED).reverse().map((entry) => {
+    byId("history").replaceChildren(...this.editor.pane.store.history.slice(-MOST_LISTED).reverse().map((entry) => {
       const time = new Date(entry.created_at).toLocaleString([], { dateStyle: "medium", timeStyle: "short" });
       return element("li", {}, this.#describe(entry), element("div", { className: "muted" }, `${entry.author}, ${time}`));
     }));
@@ -78,7 +80,7 @@ export class Sidebar {
     if (!changes.length) return "Undid a step on a suggestion";
     if (changes.length > 1) return `${action === "undo" ? "Undid" : "Changed"} ${counted(changes.length, "mention")}`;
     const { before, after } = changes[0];
-    const words = `“${this.offsets.words(after ?? before).slice(0, 60)}”`;
+    const words = `“${this.editor.pane.view.offsets.words(after ?? before).slice(0, 60)}”`;
     if (action === "dismiss") return `Dismissed the suggestion ${words}`;
     const labels = after ? [after.type, linkLabel(after)].filter(Boolean).join(", ") : "";
     const what = !after ? `Removed ${words}` : `${before ? "Changed" : after.suggested ? "Accepted" : "Marked"} ${words}: ${labels}`;

@@ -7,8 +7,11 @@ import { spanKey } from "./mentions.js";
 /** @typedef {Span & {candidate: import("./candidates.js").Candidate}} Suggestion */
 
 const REFRESH_AFTER = 60;
+const RETRY_AFTER = 2000;
 
 export class Suggestions {
+  path = "suggestions";
+
   /** @param {import("./store.js").Store} store @param {boolean} enabled @param {() => void} onChange */
   constructor(store, enabled, onChange) {
     Object.assign(this, { store, enabled, onChange });
@@ -39,6 +42,16 @@ export class Suggestions {
     this.all = this.all.filter((suggestion) => spanKey(suggestion) !== spanKey(span));
   }
 
+  /** @param {{results: Suggestion[]}} answer */
+  take({ results }) {
+    this.all = results;
+  }
+
+  /** Whether the first answer is in, if there is to be one. @returns {boolean} */
+  get ready() {
+    return Boolean(this.answered || !this.enabled);
+  }
+
   /** They follow from the saved work, so ask once saving has caught up, and only one request at a time. */
   refresh() {
     clearTimeout(this.timer);
@@ -48,12 +61,14 @@ export class Suggestions {
       if (this.asking) return;
       const edits = this.store.edits;
       Object.assign(this, { asking: true, stale: false });
-      const answer = await request("GET", `${this.store.url}/suggestions`).catch(() => null);
+      const answer = await request("GET", `${this.store.url}/${this.path}`).catch(() => null);
       this.asking = false;
-      if (answer && edits === this.store.edits) this.all = answer.results;
-      if (this.stale) this.refresh();
+      if (answer && (edits === this.store.edits || !this.answered)) this.take(answer);
+      this.answered ||= Boolean(answer);
+      this.failed = !this.answered;
+      if (this.stale || (this.failed && this.store.layer.review)) this.refresh();
       this.onChange();
-    }, REFRESH_AFTER);
+    }, this.failed ? RETRY_AFTER : REFRESH_AFTER);
   }
 
   /** @returns {boolean} */

@@ -8,20 +8,36 @@ import { countWhile, Offsets } from "./offsets.js";
 const LONG = 10_000;
 
 export class TextView {
-  /** @param {HTMLElement} root @param {string} content @param {string} direction */
-  constructor(root, content, direction) {
-    this.root = root;
-    this.offsets = new Offsets(content);
-    /** @type {{start: number, node: Text}[]} the lines that have characters; `start` is in UTF-16 units */
+  /** @param {string} content @param {string} direction */
+  constructor(content, direction) {
+    Object.assign(this, { direction, offsets: new Offsets(content), shuffled: false });
+    /** @type {{start: number, node: Text}[]} in the page's order; `start` is in UTF-16 units */
     this.lines = [];
+  }
+
+  /** Show the whole text, empty lines too. @param {HTMLElement} root @returns {this} */
+  fill(root) {
     const blocks = document.createDocumentFragment();
-    for (const match of content.matchAll(/([^\r\n]*)(?:\r\n|\r|\n|$)/g)) {
-      if (!match[0]) break;
-      const block = blocks.appendChild(element("div", { dir: direction }, match[1]));
-      if (match[1]) this.lines.push({ start: match.index, node: block.firstChild });
-    }
-    root.classList.toggle("long", content.length > LONG);
+    this.add(blocks, { start: 0, end: Infinity }, true);
+    root.classList.toggle("long", this.offsets.text.length > LONG);
     root.replaceChildren(blocks);
+    return this;
+  }
+
+  /** Show a passage, below those shown so far. @param {Node} parent @param {Span} span @param {boolean} [emptyLines] */
+  add(parent, span, emptyLines) {
+    const from = this.offsets.toUnit(span.start);
+    this.shuffled ||= from < this.lines.at(-1)?.start;
+    for (const match of this.offsets.words(span).matchAll(/([^\r\n]*)(?:\r\n|\r|\n|$)/g)) {
+      if (!match[1] && !(emptyLines && match[0])) continue;
+      const block = parent.appendChild(element("div", { dir: this.direction }, match[1]));
+      if (match[1]) this.lines.push({ start: from + match.index, node: block.firstChild });
+    }
+  }
+
+  /** The lines in the text's order, which a moved sentence makes differ from the page's. */
+  get #inOrder() {
+    return (this.ordered ??= this.shuffled ? this.lines.toSorted((a, b) => a.start - b.start) : this.lines);
   }
 
   /** What the reader has selected, as far as it lies in the text. @returns {Span | null} */
@@ -55,7 +71,7 @@ export class TextView {
 
   /** @param {number} unit @returns {number} */
   #lineAt(unit) {
-    return Math.max(0, countWhile(this.lines.length, (i) => this.lines[i].start <= unit) - 1);
+    return Math.max(0, countWhile(this.lines.length, (i) => this.#inOrder[i].start <= unit) - 1);
   }
 
   /**
@@ -68,8 +84,8 @@ export class TextView {
     const to = this.offsets.toUnit(span.end);
     const range = new Range();
     const boxes = [];
-    for (let i = this.#lineAt(from); i < this.lines.length && this.lines[i].start < to; i++) {
-      const { start, node } = this.lines[i];
+    for (let i = this.#lineAt(from); i < this.lines.length && this.#inOrder[i].start < to; i++) {
+      const { start, node } = this.#inOrder[i];
       range.setStart(node, Math.min(node.length, Math.max(0, from - start)));
       range.setEnd(node, Math.min(node.length, to - start));
       boxes.push(...[...range.getClientRects()].filter((box) => box.width > 0.5));
@@ -77,9 +93,22 @@ export class TextView {
     return boxes;
   }
 
+  /** @param {number} y @returns {number} */
+  #linesAbove(y) {
+    return countWhile(this.lines.length, (i) => this.lines[i].node.parentNode.getBoundingClientRect().top < y);
+  }
+
+  /** A span that holds all that is shown between two heights in the window. @param {number} top @param {number} bottom @returns {Span} */
+  between(top, bottom) {
+    if (!this.shuffled) return { start: this.offsetAtHeight(top), end: this.offsetAtHeight(bottom) };
+    const lines = this.lines.slice(Math.max(0, this.#linesAbove(top) - 1), this.#linesAbove(bottom));
+    const ends = lines.flatMap(({ start, node }) => [start, start + node.length].map((unit) => this.offsets.toPoint(unit)));
+    return { start: Math.min(...ends), end: Math.max(...ends) };
+  }
+
   /** The offset at which the text reaches a height in the window. @param {number} y @returns {number} */
   offsetAtHeight(y) {
-    const above = countWhile(this.lines.length, (i) => this.lines[i].node.parentNode.getBoundingClientRect().top < y);
+    const above = this.#linesAbove(y);
     if (!above) return 0;
     const { start, node } = this.lines[above - 1];
     const range = new Range();

@@ -1,0 +1,1 @@
+"""Changing a text under the work that has been done on it."""
