@@ -37,6 +37,10 @@ class Beads(NamedTuple):
     shapes: Ints
     chances: Floats
 
+    @classmethod
+    def joined(cls, parts: Sequence["Beads"]) -> "Beads":
+        return cls(*map(np.concatenate, zip(*parts, strict=True)))
+
     def likely(self) -> "Beads":
         """The groups that are more likely than not, which cannot overlap."""
         return self.where(self.chances > 0.5)
@@ -100,7 +104,7 @@ class Side:
 
     def totals(self, values: Floats | Flags) -> Floats:
         """Each document's sum of a value per sentence."""
-        return np.bincount(self.document, values[: self.size] * self.real)
+        return summed(self.document, values[: self.size] * self.real, len(self.starts))
 
 
 class Bitext:
@@ -123,13 +127,20 @@ class Bitext:
 
     def with_examples(self, beads: Beads) -> Beads:
         count = len(self.source.examples)
-        examples = (self.source.examples, self.target.examples, np.zeros(count, np.int64), np.ones(count))
-        return Beads(*(np.concatenate(parts) for parts in zip(beads, examples, strict=True)))
+        examples = Beads(
+            self.source.examples, self.target.examples, np.zeros(count, np.int64), np.ones(count)
+        )
+        return Beads.joined([beads, examples])
 
 
 def running(values: Floats) -> Floats:
     """Sums of the first 0, 1, 2, ... values."""
     return np.concatenate([[0], np.cumsum(values)])
+
+
+def summed(keys: Ints, values: Floats, count: int) -> Floats:
+    """The sum of the values for each key below `count`."""
+    return np.bincount(keys, values, count).astype(float)
 
 
 def over_spans(values: Floats) -> Floats:

@@ -19,6 +19,7 @@ from corpora.alignment.aligner.bitext import (
     over_spans,
     ranges,
     running,
+    summed,
 )
 from corpora.alignment.aligner.lattice import omitted
 
@@ -32,7 +33,7 @@ _WINDOW = 40
 # Beliefs before any text is seen, and how many groups they weigh.
 _SHAPES = 0.1 ** (HEIGHTS + WIDTHS - 2.0) * 2.5 ** (np.maximum(HEIGHTS, WIDTHS) - 2).clip(0)
 _SHAPES[(HEIGHTS > 1) & (WIDTHS > 1)] *= 2
-_OMISSIONS = np.array([0.01, 0.03, 0.3])
+_OMISSIONS = np.array([0.02, 0.04, 0.3])
 _SPREAD = 1.4
 _FIRST_SLACK, _SLACK = 0.12, 0.05
 _APART = 0.2
@@ -134,13 +135,16 @@ class Form:
         )
 
     def priors(self, rows: Ints, columns: Ints) -> Floats:
-        """For each cell and shape, the log probability of the shape, given the punctuation."""
+        """For each cell and shape, the log probability of the shape, given the punctuation.
+
+        Endings count half, as question and exclamation marks are among the words too.
+        """
         joins = self.joins[0][rows][:, HEIGHTS - 1] + self.joins[1][columns][:, WIDTHS - 1]
         ends = (
             self.source.endings[rows[:, None] + HEIGHTS - 1],
             self.target.endings[columns[:, None] + WIDTHS - 1],
         )
-        return self.shapes + joins + self.endings[ends]
+        return self.shapes + joins + self.endings[ends] / 2
 
     def lengths(self, rows: Ints, columns: Ints) -> Floats:
         """The log likelihood ratio of the lengths: Gale and Church's model, with Student's tails."""
@@ -159,9 +163,7 @@ class Form:
         one = self.source.spans[beads.rows, HEIGHTS[beads.shapes] - 1]
         other = self.target.spans[beads.columns, WIDTHS[beads.shapes] - 1]
         side, rows = self.source.side, beads.rows.clip(max=self.source.side.size)
-        ones, others = (
-            running(np.bincount(rows, beads.chances * size, side.size + 1)) for size in (one, other)
-        )
+        ones, others = (running(summed(rows, beads.chances * size, side.size + 1)) for size in (one, other))
         overall = (others[-1] + 100 * self.ratios.mean()) / (ones[-1] + 100)
         first = np.maximum(np.arange(side.size) - _WINDOW, side.starts[side.document])
         last = np.minimum(np.arange(side.size) + _WINDOW, side.ends[side.document])

@@ -126,7 +126,7 @@ class Lattice:
 def best_of(beliefs: list[Belief], document_of: Ints) -> Belief:
     """For each document, the belief with the most evidence."""
     evidence = np.array([belief.evidence for belief in beliefs])
-    beads = Beads(*map(np.concatenate, zip(*(belief.beads for belief in beliefs), strict=True)))
+    beads = Beads.joined([belief.beads for belief in beliefs])
     origins = np.repeat(np.arange(len(beliefs)), [len(belief.scores) for belief in beliefs])
     chosen = np.flatnonzero(origins == evidence.argmax(axis=0)[document_of[beads.rows]])
     chosen = chosen[np.argsort(beads.rows[chosen], kind="stable")]

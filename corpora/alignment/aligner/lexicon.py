@@ -176,7 +176,7 @@ def _dunning(both: Floats, left: Floats, right: Floats, neither: Floats) -> Floa
     cells = (both, left, right, neither, both + left + right + neither)
     margins = (both + left, both + right, left + neither, right + neither)
     ratio = 2 * (sum(xlogy(count, count) for count in cells) - sum(xlogy(count, count) for count in margins))
-    return ratio * (both * neither > left * right)
+    return np.where(both * neither > left * right, ratio, 0.0)
 
 
 def _find(keys: Ints, wanted: Ints) -> Ints:

@@ -6,7 +6,17 @@ from typing import Protocol
 import numpy as np
 from numpy.typing import NDArray
 
-from corpora.alignment.aligner.bitext import HEIGHTS, LONGEST, WIDTHS, Beads, Bitext, Floats, Ints, Side
+from corpora.alignment.aligner.bitext import (
+    HEIGHTS,
+    LONGEST,
+    WIDTHS,
+    Beads,
+    Bitext,
+    Floats,
+    Ints,
+    Side,
+    over_spans,
+)
 
 Advance = Callable[[float], None]
 """Called with the share of some work that is done."""
@@ -14,7 +24,9 @@ Advance = Callable[[float], None]
 _CHUNK = 128
 _BLOCK = 256
 _SPARE = 5000
-_BONUS, _EVEN, _WEIGHT, _WEIGHT_BY_SIZE, _GAIN_WEIGHT = 1.8, 0.5, 2.5, 12.0, 25.0
+# Fitted on Text+Berg and MAC together, on the scale of `Meaning`.
+_BONUS, _WEIGHT, _WEIGHT_BY_SIZE, _GAIN_WEIGHT = 1.25, 4.0, 12.0, 40.0
+_EVEN, _LEAST_EVEN = 0.72, 0.45
 # They show how alike the encoder finds unrelated sentences, where a text is too short to show it.
 _STRANGERS = (
     "She put the kettle on and waited by the window.",
@@ -60,10 +72,18 @@ class Meaning:
         )
         self._units = one, other
         self._one, self._other = _weighted(source, one), _weighted(target, other)
-        self._norms = _norms(self._one), _norms(self._other)
         self._chance = _chance(one[source.real], other[target.real], strangers)
+        self.neighbours = self._neighbours()
+        best = self._scaled((one[self.neighbours[:, 0]] * other[self.neighbours[:, 1]]).sum(axis=1))
+        # Where translations are close, a middling similarity speaks against a group.
+        self._even = max(_LEAST_EVEN, _EVEN * float(np.median(best))) if len(best) else _LEAST_EVEN
+        self._masses = over_spans(_weights(source)), over_spans(_weights(target))
+        self._norms = (
+            self._own_norms(self._one, self._masses[0]),
+            self._own_norms(self._other, self._masses[1]),
+        )
 
-    def neighbours(self) -> Ints:
+    def _neighbours(self) -> Ints:
         """Each source sentence with the most similar sentence of its translation."""
         found = [np.empty((0, 2), np.int64)]
         source, target = self._source, self._target
@@ -76,20 +96,31 @@ class Meaning:
                 found.append(np.column_stack([rows, left + best]))
         return np.concatenate(found)
 
-    def estimates(self, rows: Ints, columns: Ints) -> Floats:
+    def _estimates(self, rows: Ints, columns: Ints) -> Floats:
         """For neighbouring cells and each shape, taking a passage as the sum of its sentences."""
         down, across = (slice(at.min(), at.max() + LONGEST) for at in (rows, columns))
         total = np.pad((self._one[down] @ self._other[across].T).cumsum(0, dtype=float).cumsum(1), (1, 0))
         top, left = rows[:, None] - down.start, columns[:, None] - across.start
         bottom, right = top + HEIGHTS, left + WIDTHS
         products = total[bottom, right] - total[top, right] - total[bottom, left] + total[top, left]
-        return self._scaled(
-            products / self._norms[0][rows][:, HEIGHTS - 1] / self._norms[1][columns][:, WIDTHS - 1]
+        products -= (
+            self._chance * self._masses[0][rows][:, HEIGHTS - 1] * self._masses[1][columns][:, WIDTHS - 1]
         )
+        return products / self._norms[0][rows][:, HEIGHTS - 1] / self._norms[1][columns][:, WIDTHS - 1]
+
+    def _own_norms(self, vectors: Floats, masses: Floats) -> Floats:
+        """Of each span's sum, less what all vectors have in common, which would favour long spans."""
+        count = len(masses)
+        total, squares = np.zeros_like(vectors[:count]), []
+        for extra in range(LONGEST):
+            total += vectors[extra : extra + count]
+            squares.append(np.square(total).sum(axis=1))
+        least = (1 - self._chance) * masses**2 / np.arange(1, LONGEST + 1)
+        return np.sqrt(np.maximum(np.column_stack(squares) - self._chance * masses**2, least)).clip(1e-6)
 
     def scores(self, rows: Ints, columns: Ints) -> Floats:
         """Log odds. The longer the passages, the more their similarity can be trusted."""
-        return _BONUS + (self.estimates(rows, columns) - _EVEN) * (
+        return _BONUS + (self._estimates(rows, columns) - self._even) * (
             _WEIGHT + _WEIGHT_BY_SIZE * self._sizes(rows, columns)
         )
 
@@ -102,25 +133,24 @@ class Meaning:
         ] * (widths > 1)
         return beads.where(np.cumsum(costs) < max(one.offsets[one.size] + other.offsets[other.size], _SPARE))
 
-    def gains(self, beads: Beads, advance: Advance) -> Floats:
-        """How much more alike each group's sides are when read as wholes than `estimates` has it."""
+    def corrections(self, beads: Beads, advance: Advance) -> Floats:
+        """Log odds, from how much more alike each group's sides are as wholes than as sums."""
         spans = list(zip(beads.rows, beads.columns, beads.shapes, strict=True))
         one = np.array([self._one[row : row + HEIGHTS[shape]].sum(axis=0) for row, _, shape in spans])
         other = np.array(
             [self._other[column : column + WIDTHS[shape]].sum(axis=0) for _, column, shape in spans]
         )
         norms = np.linalg.norm(one, axis=1) * np.linalg.norm(other, axis=1)
-        return self.measured(beads, advance) - self._scaled((one * other).sum(axis=1) / norms.clip(1e-6))
-
-    def corrections(self, rows: Ints, columns: Ints, gains: Floats) -> Floats:
-        return _GAIN_WEIGHT * self._sizes(rows, columns) * gains
+        gains = self._measured(beads, advance) - self._scaled((one * other).sum(axis=1) / norms.clip(1e-6))
+        # Wholes are more alike than sums whether the group is right or not.
+        return _GAIN_WEIGHT * (gains - gains.sum() / (len(gains) + 3))
 
     def _sizes(self, rows: Ints, columns: Ints) -> Floats:
         """In hundreds of letters, up to about where encoders stop reading."""
         lengths = self._source.spans[rows][:, HEIGHTS - 1] + self._target.spans[columns][:, WIDTHS - 1]
         return (lengths / 200).clip(max=6)
 
-    def measured(self, beads: Beads, advance: Advance) -> Floats:
+    def _measured(self, beads: Beads, advance: Advance) -> Floats:
         """With each side of a group encoded as one text."""
         texts = [
             " ".join(side.sentences[start : start + size])
@@ -137,18 +167,12 @@ class Meaning:
         return (cosines - self._chance) / (1 - self._chance)
 
 
+def _weights(side: Side) -> Floats:
+    return np.pad(side.lengths[: side.size].astype(np.float32) ** 0.6, (0, LONGEST))
+
+
 def _weighted(side: Side, vectors: Floats) -> Floats:
-    weights = side.lengths[: side.size, None].astype(np.float32) ** 0.6
-    return np.pad(vectors * weights, ((0, 2 * LONGEST), (0, 0)))
-
-
-def _norms(vectors: Floats) -> Floats:
-    count = len(vectors) - LONGEST
-    total, norms = np.zeros_like(vectors[:count]), []
-    for extra in range(LONGEST):
-        total += vectors[extra : extra + count]
-        norms.append(np.linalg.norm(total, axis=1))
-    return np.column_stack(norms).clip(1e-6)
+    return np.pad(vectors * _weights(side)[: side.size, None], ((0, 2 * LONGEST), (0, 0)))
 
 
 def _chance(one: Floats, other: Floats, strangers: Floats) -> float:

@@ -2,14 +2,14 @@
 
 import numpy as np
 
-from corpora.alignment.aligner.bitext import HEIGHTS, WIDTHS, Beads, Bitext, Flags, Floats
+from corpora.alignment.aligner.bitext import HEIGHTS, WIDTHS, Beads, Bitext, Flags, Floats, summed
 from corpora.alignment.aligner.lattice import Belief
 from corpora.alignment.aligner.tokens import Kind
 
 # Rounded from a logistic regression on true and false pairs of 2 to 130 sentences in five language pairs.
-_EVIDENCE, _ENCODED_EVIDENCE, _CARRIED, _DROPPED, _UNPLACED = 0.2, 0.5, 2.4, -1.9, -0.25
+_EVIDENCE, _ENCODED_EVIDENCE, _CARRIED, _DROPPED, _UNPLACED = 0.2, 0.5, 2.4, -1.9, -0.1
 # Well below even odds: to call a translation unrelated is the worse mistake.
-_THRESHOLD = -2.6
+_THRESHOLD = -2.3
 # Most of what a sentence of an omitted passage costs, since an excerpt is still a translation.
 _EXCUSED = 0.4
 
@@ -21,7 +21,7 @@ def related(bitext: Bitext, belief: Belief, *, encoded: bool) -> Flags:
     documents = bitext.source.document[beads.rows]
 
     def expected(values: Floats) -> Floats:
-        return np.bincount(documents, values * beads.chances, len(shorter))
+        return summed(documents, values * beads.chances, len(shorter))
 
     carried, dropped = _names_and_numbers(bitext, beads)
     evidence = belief.evidence + _EXCUSED * (longer - shorter)

@@ -14,6 +14,7 @@ _SETTLED = 0.07
 _NARROW, _WIDE, _WIDE_CELLS = 8, 64, 600_000
 _LOST = 0.05
 _PIN = 8.0
+_CELLS_AT_ONCE = 4096
 # The words of a sentence are not independent evidence, and an encoder sees much of what they show.
 _WORDS, _WORDS_BESIDE_MEANING = 0.6, 0.45
 _DOUBT, _CAUTION = 0.02, 0.7
@@ -24,10 +25,11 @@ class Search:
         self.bitext, self.meaning = bitext, meaning
         self._outlines = Outline(bitext.source), Outline(bitext.target)
         self._reaches = np.full(len(bitext.source.starts), _NARROW)
-        points = [shared_words(bitext), bitext.pins, *([meaning.neighbours()] if meaning else [])]
-        self._anchors = chained(np.concatenate(points))
+        points = [shared_words(bitext), bitext.pins, *([meaning.neighbours] if meaning else [])]
+        anchors = chained(np.concatenate(points))
+        self._weights: Floats = np.empty(0)
         nothing = np.empty(0, np.int64)
-        self._begin(self._anchors, Beads(nothing, nothing, nothing, np.empty(0)), desperate=False)
+        self._begin(anchors, Beads(nothing, nothing, nothing, np.empty(0)), desperate=False)
 
     def run(self, advance: Advance) -> None:
         """Go on until few groups change."""
@@ -50,13 +52,8 @@ class Search:
         beads = self.meaning.affordable(beads.where(np.flatnonzero(wanted)[np.argsort(-doubts[wanted])]))
         if not len(beads.rows):
             return
-        gains = self.meaning.gains(beads, advance)
-        corrections = np.full(self._weights[:-1, GROUPS].shape, gains.mean(), np.float32)
-        corrections[:, 0] = 0
-        corrections[self.lattice.cell(beads.rows, beads.columns), beads.shapes] = gains
-        self._weights[:-1, GROUPS] += self.meaning.corrections(
-            self.lattice.rows, self.lattice.columns, corrections
-        )
+        cells = self.lattice.cell(beads.rows, beads.columns)
+        self._weights[cells, beads.shapes] += self.meaning.corrections(beads, advance)
         self.belief = self.lattice.believe(self._weights)
 
     def _begin(self, anchors: Ints, taught: Beads, *, desperate: bool) -> None:
@@ -108,8 +105,8 @@ class Search:
 
     def _with_form(self, content: Floats, form: Form) -> Floats:
         lattice, weights = self.lattice, content.copy()
-        for start in range(0, lattice.size, 4096):
-            part = slice(start, min(start + 4096, lattice.size))
+        for start in range(0, lattice.size, _CELLS_AT_ONCE):
+            part = slice(start, min(start + _CELLS_AT_ONCE, lattice.size))
             rows, columns = lattice.rows[part], lattice.columns[part]
             weights[part, GROUPS] += form.priors(rows, columns) + form.lengths(rows, columns)
             weights[part, SINGLE] = np.column_stack([form.omissions[0][rows], form.omissions[1][columns]])
