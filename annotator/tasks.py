@@ -2,11 +2,11 @@ import msgspec
 from django.conf import settings
 
 from annotator.agreement.measures import Agreement
+from annotator.agreement_reports import corpus_agreement
 from annotator.gold import VoteReport, corpus_vote
 from annotator.parity import ParityReport, corpus_parity
 from annotator.projection.accepting import unreviewed_withdraw
 from annotator.projection.services import ProjectOptions, ProjectReport, corpus_catch_up, corpus_project
-from annotator.reports import corpus_agreement
 from corpora.models import Corpus
 from parallink.jobs.models import Job
 from parallink.jobs.runner import handles

@@ -1,10 +1,11 @@
 from django.urls import path
 
+from annotator.api import agreement as agreement_api
 from annotator.api import curation as curation_api
 from annotator.api import languages as languages_api
 from annotator.api import layers as layers_api
 from annotator.api import translations as translations_api
-from annotator.views import curation, editor, languages, overview, sentences, translations
+from annotator.views import agreement, curation, editor, languages, overview, sentences, translations
 
 DOCUMENT = "api/corpora/<str:slug>/documents/<int:document_id>"
 TRANSLATION = "api/corpora/<str:slug>/translations/<int:translation_id>"
@@ -22,7 +23,7 @@ urlpatterns = [
     path("api/corpora/<str:slug>/next", layers_api.NextView.as_view()),
     path("api/corpora/<str:slug>/settings", curation_api.SettingsView.as_view()),
     path("api/corpora/<str:slug>/progress", curation_api.ProgressView.as_view()),
-    path("api/corpora/<str:slug>/agreement", curation_api.AgreementView.as_view()),
+    path("api/corpora/<str:slug>/agreement", agreement_api.AgreementView.as_view()),
     path("api/corpora/<str:slug>/comments", curation_api.CommentsView.as_view()),
     path("api/corpora/<str:slug>/vote", curation_api.VoteView.as_view()),
     path("api/corpora/<str:slug>/disputes", curation_api.DisputesView.as_view()),
@@ -58,7 +59,7 @@ urlpatterns = [
     path("c/<str:slug>/translations/next/", translations.next_translation, name="next-translation"),
     path("c/<str:slug>/translations/<int:translation_id>/", translations.translation, name="translation"),
     path("c/<str:slug>/comments/", curation.comments, name="comments"),
-    path("c/<str:slug>/agreement/", curation.agreement, name="agreement"),
+    path("c/<str:slug>/agreement/", agreement.agreement, name="agreement"),
     path("c/<str:slug>/disputes/", curation.disputes, name="disputes"),
     path("c/<str:slug>/disputes/<int:dispute_id>/", curation.decide, name="decide"),
 ]

@@ -5,7 +5,7 @@ from collections.abc import Hashable, Sequence
 from typing import NamedTuple, TypeVar
 
 from corpora.records import Mention
-from knowledge.identifiers import Links, Reconcile, entity_key, is_wikimedia
+from knowledge.identifiers import Links, Reconcile, entity_key, is_wikimedia, links_in
 from knowledge.text import Span
 
 H = TypeVar("H", bound=Hashable)
@@ -16,6 +16,8 @@ class Verdict(NamedTuple):
     gold: list[Mention]
     disputes: dict[Span, list[str]]
     """What is undecided about each span: "span", "type", "link" or "variants"."""
+    doubts: dict[Span, float]
+    """How open each dispute is: 1 for an even split, and near 0 if one answer is all but certain."""
 
 
 def vote(
@@ -29,10 +31,11 @@ def vote(
     for layer in layers:
         for mention in layer:
             by_span[mention.start, mention.end].append(mention)
-    verdict = Verdict([], {})
+    verdict = Verdict([], {}, {})
     for span, marks in sorted(by_span.items()):
         if len(marks) < _needed(len(layers), unanimous):
             verdict.disputes[span] = ["span"]
+            verdict.doubts[span] = 2 * min(len(marks), len(layers) - len(marks)) / len(layers)
         elif marks.count(marks[0]) == len(marks):
             verdict.gold.append(marks[0].for_gold())
         else:
@@ -40,6 +43,8 @@ def vote(
             verdict.gold.append(mention)
             if reasons:
                 verdict.disputes[span] = reasons
+                answers = Counter((mark.type, *sorted(links_in(mark.links))) for mark in marks)
+                verdict.doubts[span] = min(1, 2 - 2 * max(answers.values()) / len(marks))
     return verdict
 
 

@@ -233,6 +233,7 @@ class Layer(Importable):
     class Stage(models.IntegerChoices):
         FROM_SCRATCH = 1
         REVIEW = 2  # of mentions projected from another language
+        LINKING = 3  # of the spans that a first stage has settled
 
     class State(models.TextChoices):
         OPEN = "open"  # being worked on; for the gold, with open disputes

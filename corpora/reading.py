@@ -15,7 +15,9 @@ from parallink.progress import Progress, unwatched
 USUAL_LENGTH = 1_000
 GOLD = Q(kind=Layer.Kind.GOLD)
 FINISHED_WORK = Q(kind=Layer.Kind.ANNOTATOR, state=Layer.State.FINISHED)
+FROM_SCRATCH = Q(stage=Layer.Stage.FROM_SCRATCH)
 REVIEWS = Q(stage=Layer.Stage.REVIEW)
+LINKING = Q(stage=Layer.Stage.LINKING)
 
 
 def text_batches(

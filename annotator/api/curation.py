@@ -1,4 +1,4 @@
-"""Endpoints for running a corpus: settings, progress, agreement, the vote and disputes."""
+"""Endpoints for running a corpus: settings, progress, the vote and disputes."""
 
 from typing import Literal
 
@@ -13,7 +13,7 @@ from annotator.comments import Remark, remark_of, remarks_of
 from annotator.curation import Case, cases_of, dispute_reopen, dispute_settle, disputes_of
 from annotator.gold import vote_start
 from annotator.models import Dispute
-from annotator.reports import LanguageProgress, agreement_job, corpus_progress
+from annotator.reports import LanguageProgress, corpus_progress
 from annotator.sample.loading import sample_load
 from annotator.settings import settings_update
 from corpora import access
@@ -48,10 +48,6 @@ class Settings(Body):
 class CorpusProgress(msgspec.Struct):
     languages: list[LanguageProgress]
     open_disputes: int
-
-
-class AgreementRequest(Body):
-    kb: str | None = None
 
 
 class VoteRequest(Body):
@@ -102,15 +98,6 @@ class ProgressView(CurationEndpoint):
         return Response(
             CorpusProgress(corpus_progress(corpus), corpus.disputes.filter(decision=None).count())
         )
-
-
-class AgreementView(CurationEndpoint):
-    @documented("measure_agreement", body=AgreementRequest, returns=JobStatus, status=202)
-    def post(self, request: Request, slug: str) -> Response:
-        """The job's result is what `parallink agreement --json` prints."""
-        corpus = access.corpus_get(request.user, slug, Can.CURATE)
-        job = agreement_job(corpus=corpus, user=request.user, kb=body(request, AgreementRequest).kb)
-        return Response(job_status(job), status=202)
 
 
 class VoteView(CurationEndpoint):

@@ -1,4 +1,4 @@
-"""The curator's pages: agreement, the vote and disputes."""
+"""The curator's pages: the vote and disputes."""
 
 import msgspec
 from django.core.paginator import Paginator
@@ -12,7 +12,6 @@ from annotator.curation import Case, cases_of, dispute_reopen, dispute_settle, d
 from annotator.forms import CorrectionForm
 from annotator.gold import vote_start
 from annotator.models import Dispute
-from annotator.reports import agreement_job
 from corpora import access
 from corpora.access import Can
 from corpora.models import Corpus, Layer
@@ -25,17 +24,6 @@ from parallink.db import json_text
 from parallink.errors import Refused
 
 CASES_PER_PAGE = 40
-
-
-@corpus_page(Can.CURATE)
-def agreement(request: UserRequest, corpus: Corpus) -> HttpResponse:
-    kb = request.GET.get("kb") or None
-    job = agreement_job(corpus=corpus, user=request.user, kb=kb, retry=request.method == "POST")
-    if request.method == "POST":
-        return redirect(request.get_full_path())
-    page = Paginator(job.result["pairs"] if job.result else [], 100).get_page(request.GET.get("page"))
-    context = {"corpus": corpus, "tab": "agreement", "job": job, "kb": kb, "page": page}
-    return render(request, "annotator/agreement.html", context)
 
 
 @corpus_page(Can.CURATE)

@@ -152,7 +152,7 @@ class Migration(migrations.Migration):
                 (
                     "stage",
                     models.PositiveSmallIntegerField(
-                        choices=[(1, "From Scratch"), (2, "Review")], db_default=1, default=1
+                        choices=[(1, "From Scratch"), (2, "Review"), (3, "Linking")], db_default=1, default=1
                     ),
                 ),
                 (

@@ -39,7 +39,9 @@ def wikidata_import(owner):
         if "wikidata" in entity
     ]
     files = {"files": ("kb.jsonl", jsonl(*entities))}
-    owner.wait(owner.api("POST", "knowledge-base/imports", files=files, data={"name": "wikidata"}))
+    owner.wait(
+        owner.api("POST", "knowledge-base/imports", files=files, data={"name": "wikidata", "kind": "import"})
+    )
 
 
 def review(view, language):

@@ -2,7 +2,7 @@ from argparse import ArgumentParser
 from typing import Any
 
 from annotator.agreement.measures import Agreement, Figures
-from annotator.reports import corpus_agreement
+from annotator.agreement_reports import corpus_agreement
 from corpora.filters import counted
 from corpora.services import corpus_named
 from parallink.commands import ReportingCommand
