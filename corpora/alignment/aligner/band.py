@@ -71,6 +71,13 @@ def chained(points: Ints) -> Ints:
     return chain[1:-1][steady[1:] & steady[:-1]]
 
 
+def with_pins(bitext: Bitext, anchors: Ints) -> Ints:
+    """Add the pins that cross no anchor. In short documents the band reaches them anyway."""
+    pins = bitext.pins[bitext.sizes[1][bitext.source.document[bitext.pins[:, 0]]] > _NEAR]
+    down, across = (np.searchsorted(anchors[:, axis], pins[:, axis]) for axis in (0, 1))
+    return np.concatenate([anchors, pins[down == across]])
+
+
 def solid(belief: Belief) -> Ints:
     """The corners of groups that are nearly certain and have good evidence on both sides of them."""
     likely = belief.beads.chances > 0.5

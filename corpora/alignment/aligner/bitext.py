@@ -92,6 +92,10 @@ class Side:
             [[token for token in found[1:] if token[0].isupper()] for found in split]
         )
 
+    def passages(self, starts: Ints, sizes: Ints) -> list[str]:
+        spans = zip(starts.tolist(), sizes.tolist(), strict=True)
+        return [" ".join(self.sentences[start : start + size]) for start, size in spans]
+
     def contents(self, starts: Ints, sizes: Ints, words: csr_array) -> csr_array:
         """Which of the sentences' `words` each span has."""
         spans, sentences = ranges(starts, sizes)

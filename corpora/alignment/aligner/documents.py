@@ -56,7 +56,7 @@ def align(
     tasks = _tasks(documents, joiners)
     embeddings = Embeddings(encoder) if encoder else None
     matches: list[dict[str, list[Match]]] = [{} for _ in documents]
-    unrelated: list[set[str]] = [set() for _ in documents]
+    unrelated: list[list[str]] = [[] for _ in documents]
     meter = _Meter(progress, sum(_size(batch) for batch in tasks.values()))
     for (pivot, language), batch in tasks.items():
         meter.begin(_size(batch))
@@ -66,14 +66,14 @@ def align(
             if outcome.related:
                 matches[task.document][language] = task.matches(outcome)
             else:
-                unrelated[task.document].add(language)
+                unrelated[task.document].append(language)
         meter.advance(1)
-    results = []
-    for document, joiner, found, strangers in zip(documents, joiners, matches, unrelated, strict=True):
-        joiner.add(found)
-        groups, confidences = joiner.groups(unjudged=0.0 if strangers else 1.0)
-        results.append(Aligned(groups, confidences, [tag for tag in document.sentences if tag in strangers]))
-    return results
+    return [_joined(*parts) for parts in zip(joiners, matches, unrelated, strict=True)]
+
+
+def _joined(joiner: Joiner, matches: dict[str, list[Match]], unrelated: list[str]) -> Aligned:
+    joiner.add(matches)
+    return Aligned(*joiner.groups(unjudged=0.0 if unrelated else 1.0), unrelated)
 
 
 class _Meter:

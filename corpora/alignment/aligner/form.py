@@ -38,7 +38,8 @@ _SPREAD = 1.4
 _FIRST_SLACK, _SLACK = 0.12, 0.05
 _APART = 0.2
 _PRIOR = 20
-_FREEDOM = 5
+# Student's distribution: its degrees of freedom, and its density at 0.
+_FREEDOM, _PEAK = 5, 0.3796
 
 
 class Outline:
@@ -155,7 +156,9 @@ class Form:
         )
         mean = (one + other) / 2
         variance = mean * (self.spread**2 + mean * self.slack**2)
-        fit = np.log1p((one - other) ** 2 / (variance * _FREEDOM)) * (_FREEDOM + 1) + np.log(variance * 6.94)
+        fit = np.log1p((one - other) ** 2 / (variance * _FREEDOM)) * (_FREEDOM + 1) + np.log(
+            variance / _PEAK**2
+        )
         surprise = self.source.surprise[rows][:, HEIGHTS - 1] + self.target.surprise[columns][:, WIDTHS - 1]
         return (surprise - fit) / 2
 

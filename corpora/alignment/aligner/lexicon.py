@@ -25,7 +25,8 @@ _SPELLING_WEIGHT = 1.5
 _DISCOUNT = 0.5
 _SIGNIFICANT = 9.0
 _CANDIDATES = 6
-_WORDIEST = 200
+# Every word of a group meets every word of its translation, so very long groups are not learnt from.
+_LONGEST_LESSON = 3000
 
 
 class Links(NamedTuple):
@@ -121,15 +122,7 @@ def _translations(sentences: Ints, words: Ints, carried: Floats, links: Links) -
 
 def _link(bitext: Bitext, beads: Beads) -> tuple[Links, Links]:
     """Competitive linking: within a group, two words are linked if each is the other's best."""
-    sources, targets = bitext.source.words.indptr, bitext.target.words.indptr
-    heights, widths = HEIGHTS[beads.shapes], WIDTHS[beads.shapes]
-    sizes = np.maximum(
-        sources[beads.rows + heights] - sources[beads.rows],
-        targets[beads.columns + widths] - targets[beads.columns],
-    )
-    usable = sizes <= _WORDIEST
-    source_groups, one = _contents(bitext.source, beads.rows[usable], heights[usable])
-    target_groups, other = _contents(bitext.target, beads.columns[usable], widths[usable])
+    (source_groups, one), (target_groups, other) = _distinct(bitext, beads)
     size, entries, others = len(bitext.kinds), one.tocoo(), other.tocoo()
     strengths, firm = _associations(one, other)
     candidates = strengths[entries.col].tocoo()
@@ -147,11 +140,28 @@ def _link(bitext: Bitext, beads: Beads) -> tuple[Links, Links]:
     )
 
 
-def _contents(side: Side, starts: Ints, sizes: Ints) -> tuple[Ints, csr_array]:
-    groups, sentences = ranges(starts, sizes)
-    group_of = np.full(len(side.sentences), -1)
-    group_of[sentences] = groups
-    return group_of, side.contents(starts, sizes, side.words)
+def _distinct(bitext: Bitext, beads: Beads) -> list[tuple[Ints, csr_array]]:
+    """For each side, the group of each sentence and the words of each group.
+
+    Copies of a group count as one, since they are no more evidence for it.
+    """
+    source, target = bitext.source, bitext.target
+    heights, widths = HEIGHTS[beads.shapes], WIDTHS[beads.shapes]
+    beads = beads.where(
+        source.spans[beads.rows, heights - 1] + target.spans[beads.columns, widths - 1] < _LONGEST_LESSON
+    )
+    sides = (source, beads.rows, HEIGHTS[beads.shapes]), (target, beads.columns, WIDTHS[beads.shapes])
+    seen: dict[tuple[str, ...], int] = {}
+    texts = zip(*(side.passages(starts, sizes) for side, starts, sizes in sides), strict=True)
+    numbers = np.array([seen.setdefault(pair, len(seen)) for pair in texts], np.int64)
+    firsts = np.unique(numbers, return_index=True)[1]
+    found = []
+    for side, starts, sizes in sides:
+        owners, sentences = ranges(starts, sizes)
+        group_of = np.full(len(side.sentences), -1)
+        group_of[sentences] = numbers[owners]
+        found.append((group_of, side.contents(starts[firsts], sizes[firsts], side.words)))
+    return found
 
 
 def _associations(one: csr_array, other: csr_array) -> tuple[csr_array, Ints]:

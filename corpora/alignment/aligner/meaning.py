@@ -120,17 +120,15 @@ class Meaning:
 
     def scores(self, rows: Ints, columns: Ints) -> Floats:
         """Log odds. The longer the passages, the more their similarity can be trusted."""
-        return _BONUS + (self._estimates(rows, columns) - self._even) * (
-            _WEIGHT + _WEIGHT_BY_SIZE * self._sizes(rows, columns)
-        )
+        weights = _WEIGHT + _WEIGHT_BY_SIZE * self._sizes(rows, columns)
+        return _BONUS + weights * (self._estimates(rows, columns) - self._even)
 
     def affordable(self, beads: Beads) -> Beads:
         """The first groups, up to about as much text as has been encoded already."""
         one, other = self._source, self._target
         heights, widths = HEIGHTS[beads.shapes], WIDTHS[beads.shapes]
-        costs = one.spans[beads.rows, heights - 1] * (heights > 1) + other.spans[
-            beads.columns, widths - 1
-        ] * (widths > 1)
+        costs = one.spans[beads.rows, heights - 1] * (heights > 1)
+        costs += other.spans[beads.columns, widths - 1] * (widths > 1)
         return beads.where(np.cumsum(costs) < max(one.offsets[one.size] + other.offsets[other.size], _SPARE))
 
     def corrections(self, beads: Beads, advance: Advance) -> Floats:
@@ -152,14 +150,8 @@ class Meaning:
 
     def _measured(self, beads: Beads, advance: Advance) -> Floats:
         """With each side of a group encoded as one text."""
-        texts = [
-            " ".join(side.sentences[start : start + size])
-            for side, starts, sizes in (
-                (self._source, beads.rows, HEIGHTS),
-                (self._target, beads.columns, WIDTHS),
-            )
-            for start, size in zip(starts, sizes[beads.shapes], strict=True)
-        ]
+        texts = self._source.passages(beads.rows, HEIGHTS[beads.shapes])
+        texts += self._target.passages(beads.columns, WIDTHS[beads.shapes])
         one, other = np.split(self._embeddings.of(texts, advance), 2)
         return self._scaled((one * other).sum(axis=-1))
 

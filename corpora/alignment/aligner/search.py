@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from corpora.alignment.aligner.band import band, chained, shared_words, solid
+from corpora.alignment.aligner.band import band, chained, shared_words, solid, with_pins
 from corpora.alignment.aligner.bitext import Beads, Bitext, Flags, Floats, Ints
 from corpora.alignment.aligner.form import Form, Outline, likely_ratios
 from corpora.alignment.aligner.lattice import GROUPS, SINGLE, Lattice, best_of
@@ -12,7 +12,7 @@ from corpora.alignment.aligner.meaning import Advance, Meaning
 _PASSES = 5
 _SETTLED = 0.07
 _NARROW, _WIDE, _WIDE_CELLS = 8, 64, 600_000
-_LOST = 0.05
+_LOST_SHARE, _FOOTHOLD = 0.15, 30
 _PIN = 8.0
 _CELLS_AT_ONCE = 4096
 # The words of a sentence are not independent evidence, and an encoder sees much of what they show.
@@ -21,6 +21,8 @@ _DOUBT, _CAUTION = 0.02, 0.7
 
 
 class Search:
+    """`belief` is the latest result, and `lattice` the band that it was found in."""
+
     def __init__(self, bitext: Bitext, meaning: Meaning | None) -> None:
         self.bitext, self.meaning = bitext, meaning
         self._outlines = Outline(bitext.source), Outline(bitext.target)
@@ -34,7 +36,8 @@ class Search:
     def run(self, advance: Advance) -> None:
         """Go on until few groups change."""
         changed = self._again()
-        if self._start_over():
+        if self._lost().any():
+            self._start_over()
             changed = 1
         for done in range(_PASSES):
             advance((done + 2) / (_PASSES + 2))
@@ -64,27 +67,28 @@ class Search:
         beliefs = [self.lattice.believe(self._with_form(content, form)) for form in forms]
         self.form, self.belief = forms[0], best_of(beliefs, self.bitext.source.document)
 
-    def _start_over(self) -> bool:
-        """Search more widely in documents where little was found, as when a long passage is omitted."""
-        source = self.bitext.source
-        anchors = solid(self.belief)
-        documents = source.document[anchors[:, 0]]
+    def _lost(self) -> Flags:
+        """Longer documents in which next to nothing was found, as when a long passage is omitted."""
         shorter, longer = self.bitext.sizes
-        lost = (np.bincount(documents, minlength=len(longer)) < _LOST * shorter) & (shorter > 4 * _NARROW)
-        if not lost.any():
-            return False
+        found = np.bincount(self.bitext.source.document[solid(self.belief)[:, 0]], minlength=len(shorter))
+        return (found < np.minimum(_LOST_SHARE * shorter, _FOOTHOLD)) & (longer > 4 * _NARROW)
+
+    def _start_over(self) -> None:
+        """Search the lost documents more widely, and forget what they taught."""
+        lost, (_, longer) = self._lost(), self.bitext.sizes
+        # A band is about four times as wide as its reach.
         self._reaches[lost] = np.clip(_WIDE_CELLS // 4 // longer[lost].sum(), _NARROW, _WIDE)
-        likely = self.belief.beads.likely()
-        self._begin(
-            anchors[~lost[documents]], likely.where(~lost[source.document[likely.rows]]), desperate=True
-        )
-        return True
+        trusted = ~lost[self.bitext.source.document]
+        anchors, likely = solid(self.belief), self.belief.beads.likely()
+        anchors = with_pins(self.bitext, anchors[trusted[anchors[:, 0]]])
+        self._begin(anchors, likely.where(trusted[likely.rows]), desperate=True)
 
     def _again(self) -> float:
         """One more pass. The share of the groups that it changed."""
         taught = self.belief.beads.likely()
         self.form = self.form.learnt(self.bitext, self.belief.beads)
-        self.lattice = Lattice(self.bitext, *band(self.bitext, solid(self.belief), self._reaches * 2))
+        anchors = with_pins(self.bitext, solid(self.belief))
+        self.lattice = Lattice(self.bitext, *band(self.bitext, anchors, self._reaches.clip(2 * _NARROW)))
         self._weights = self._with_form(self._content(taught), self.form)
         self.belief = self.lattice.believe(self._weights)
         now = self.belief.beads.likely()
@@ -92,15 +96,12 @@ class Search:
 
     def _content(self, taught: Beads) -> Floats:
         lattice, lexicon = self.lattice, Lexicon(self.bitext, taught)
-        weights = lattice.blank()
+        weights, share = lattice.blank(), _WORDS_BESIDE_MEANING if self.meaning else _WORDS
         for tile in lattice.tiles():
             cells = lattice.rows[tile], lattice.columns[tile]
+            weights[tile, GROUPS] = share * lexicon.scores(*cells)
             if self.meaning:
-                weights[tile, GROUPS] = _WORDS_BESIDE_MEANING * lexicon.scores(*cells) + self.meaning.scores(
-                    *cells
-                )
-            else:
-                weights[tile, GROUPS] = _WORDS * lexicon.scores(*cells)
+                weights[tile, GROUPS] += self.meaning.scores(*cells)
         return weights
 
     def _with_form(self, content: Floats, form: Form) -> Floats:
