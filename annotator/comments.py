@@ -1,9 +1,10 @@
 """Annotators' comments and "unsure" flags, gathered for curators."""
 
 import msgspec
-from django.db.models import F, Q, QuerySet, TextField
-from django.db.models.functions import Cast, Substr
+from django.db.models import F, QuerySet
+from django.db.models.functions import Substr
 
+from corpora.mentions import mentions_having
 from corpora.models import Corpus, Mention
 
 
@@ -20,9 +21,7 @@ class Remark(msgspec.Struct):
 
 
 def remarks_of(corpus: Corpus) -> QuerySet[Mention]:
-    rows = Mention.objects.filter(layer__corpus=corpus, layer__staged=None, extras__isnull=False)
-    flagged = Q(raw__contains='"unsure":true') | Q(raw__contains='"comment":"')
-    rows = rows.alias(raw=Cast("extras", TextField())).filter(flagged)
+    rows = mentions_having('"unsure":true', '"comment":"').filter(layer__corpus=corpus, layer__staged=None)
     words = Substr("layer__text__revision__content", F("start") + 1, F("end") - F("start"))
     return (
         rows.select_related("layer__text__document")

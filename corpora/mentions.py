@@ -6,6 +6,8 @@ from typing import Any
 
 import msgspec
 from django.db import connection
+from django.db.models import Exists, OuterRef, Q, QuerySet, TextField
+from django.db.models.functions import Cast
 
 from corpora import models
 from corpora.records import Mention
@@ -48,6 +50,17 @@ def mentions_by_layer(layer_ids: Collection[int]) -> dict[int, list[Mention]]:
         for row in _rows(f'layer_id IN ({ids}) ORDER BY layer_id, start, "end"', None):
             found[row[0]].append(_record(row))
     return found
+
+
+def mentions_having(*fragments: str) -> QuerySet[models.Mention]:
+    """Rows whose rarer fields, as JSON, hold one of the fragments. Quotes in users' text are escaped."""
+    rows = models.Mention.objects.filter(extras__isnull=False).alias(raw=Cast("extras", TextField()))
+    return rows.filter(Q(*(("raw__contains", fragment) for fragment in fragments), _connector=Q.OR))
+
+
+def is_unreviewed() -> Exists:
+    """For a query on layers."""
+    return Exists(mentions_having('"unreviewed":true').filter(layer=OuterRef("pk")))
 
 
 def mention_at(layer_id: int, span: tuple[int, int]) -> Mention | None:

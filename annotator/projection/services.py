@@ -103,20 +103,7 @@ def corpus_catch_up(*, corpus: Corpus, progress: Progress) -> None:
         targets = corpus.texts.filter(
             document__in=sources.values("document"), projection=None, unrelated=False
         )
-        texts_project(
-            corpus=corpus, source=source, targets=targets, encoder=settings.ENCODER, progress=progress
-        )
-
-
-def texts_project(
-    *,
-    corpus: Corpus,
-    source: str,
-    targets: QuerySet[Text],
-    encoder: str | None = None,
-    progress: Progress = unwatched,
-) -> ProjectReport:
-    return _Run(corpus, source, encoder, False).over(targets.exclude(language=source), progress)
+        _Run(corpus, source, settings.ENCODER, False).over(targets.exclude(language=source), progress)
 
 
 class _Run:

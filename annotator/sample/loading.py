@@ -12,7 +12,7 @@ import msgspec
 from django.db import transaction
 
 from annotator.gold import corpus_vote
-from annotator.projection.services import texts_project
+from annotator.projection.services import ProjectOptions, project_start
 from corpora.formats.sources import Source
 from corpora.importing.report import ImportOptions
 from corpora.importing.services import import_run
@@ -21,6 +21,7 @@ from corpora.records import Document, Mention, Text
 from corpora.services import corpus_create
 from knowledge.identifiers import Links
 from knowledge.languages import wikipedia_of
+from knowledge.text import split_sentences
 from parallink.accounts.models import User
 
 ANNOTATORS = ("simulated-1", "simulated-2", "simulated-3")
@@ -54,8 +55,7 @@ def sample_load(*, owner: User) -> Corpus:
     source = Source("sample.jsonl", len(data), lambda: io.BytesIO(data))
     import_run(corpus=corpus, sources=[source], options=ImportOptions())
     corpus_vote(corpus=corpus, complete_only=True)
-    keys = [key for key, story in sample_read()["stories"].items() if story.get("projected")]
-    texts_project(corpus=corpus, source="en", targets=corpus.texts.filter(document__key__in=keys))
+    project_start(corpus=corpus, user=owner, options=ProjectOptions("en"))
     return corpus
 
 
@@ -79,7 +79,16 @@ def sample_documents() -> Iterator[Document]:
                     )
                     texts[-1].annotations[name] = _simulated(marks, language, sample["entities"], chance)
         metadata = {"origin": "model-written and model-labelled; the annotators are simulated"}
-        yield Document(id=key, domain=story["domain"], licence="CC0-1.0", metadata=metadata, texts=texts)
+        sentences = range(len(split_sentences(texts[0].text, texts[0].language)))
+        groups = [{text.language: [number] for text in texts} for number in sentences]
+        yield Document(
+            id=key,
+            domain=story["domain"],
+            licence="CC0-1.0",
+            metadata=metadata,
+            texts=texts,
+            alignment=groups,
+        )
 
 
 def marked(markup: str) -> tuple[str, list[Mark]]:

@@ -12,6 +12,7 @@ from django.views.decorators.http import require_POST
 from corpora import access, services
 from corpora.access import Can
 from corpora.forms import CorpusForm
+from corpora.mentions import is_unreviewed
 from corpora.models import Corpus, Layer, Text
 from corpora.views.pages import corpus_page
 from parallink.accounts.views import UserRequest
@@ -69,7 +70,9 @@ def texts(request: HttpRequest, corpus: Corpus) -> HttpResponse:
     )
     layers: dict[int, list[Layer]] = {pk: [] for pk in shown}
     for layer in (
-        access.layers_for(request.user, corpus).filter(text__in=shown).annotate(size=Count("mentions"))
+        access.layers_for(request.user, corpus)
+        .filter(text__in=shown)
+        .annotate(size=Count("mentions"), unreviewed=is_unreviewed())
     ):
         layers[layer.text_id].append(layer)
     table = [

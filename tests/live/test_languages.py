@@ -40,7 +40,7 @@ def wikidata_import(owner):
     ]
     files = {"files": ("kb.jsonl", jsonl(*entities))}
     owner.wait(
-        owner.api("POST", "knowledge-base/imports", files=files, data={"name": "wikidata", "kind": "import"})
+        owner.api("POST", "knowledge-base/imports", files=files, data={"name": "wikidata", "kind": "list"})
     )
 
 

@@ -4,6 +4,7 @@ from django.db import connection
 from django.test.utils import CaptureQueriesContext
 
 from tests.site.helpers import CORPUS
+from tests.site.parallel import Document, story
 from tests.support import document, mention
 
 # Two of each count are the session and its user.
@@ -46,6 +47,31 @@ def test_query_counts_do_not_grow_with_the_corpus(team, size):
     assert counts == QUERIES
     layer = team.owner.take()
     assert queries(lambda: layer.edit(after=mention(0, 5, enwiki="X"), key="k")) == 9
+
+
+PARALLEL_QUERIES = {
+    "/c/news/languages/": 15,
+    "/c/news/languages/alignment/": 14,
+    "/c/news/languages/projection/": 8,
+    "/c/news/languages/translations/": 5,
+    "/c/news/documents/{document}/": 14,
+    "/c/news/documents/{document}/sentences/": 11,
+    "/layers/{review}/": 9,
+    "/api/layers/{review}/projection": 10,
+    f"{CORPUS}/alignments": 5,
+    f"{CORPUS}/translations": 5,
+    f"{CORPUS}/documents/{{document}}/parity": 11,
+}
+
+
+@pytest.mark.parametrize("size", [1, 20])
+def test_query_counts_do_not_grow_with_a_parallel_corpus(team, size):
+    team.add(*(story(str(number)) for number in range(size)))
+    team.settings(chain=True)
+    team.owner.api("POST", f"{CORPUS}/translations", {"source": "en", "language": "fr"})
+    ids = {"document": Document(team).id, "review": team.owner.take().pk}
+    counts = {path: queries(lambda p=path: team.owner.get(p.format(**ids))) for path in PARALLEL_QUERIES}
+    assert counts == PARALLEL_QUERIES
 
 
 def test_the_openapi_document_is_valid_and_complete(client, tmp_path):

@@ -34,6 +34,9 @@ def test_accept_writes_nested_mentions_with_types_and_links_as_unreviewed(team, 
     }
     assert command("stats", "news", "--json")["languages"]["de"]["unreviewed"] == 5
     assert team.owner.job(f"{CORPUS}/exports")["result"]["unreviewed"] == 5
+    progress = team.owner.api("GET", f"{CORPUS}/progress")["languages"][0]
+    assert (progress["settled"], progress["unreviewed"]) == (0, 1)
+    assert b"Unreviewed" in team.owner.get("/c/news/texts/").content
     assert document.findings() == []
     assert command("project", "news", "--accept", "--json")["accepted"] == 0
 

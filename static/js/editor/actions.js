@@ -53,7 +53,7 @@ export class Actions {
     const taken = offered && (offered === choice || sameEntity(offered.links, links));
     const suggested = (this.store.layer.kind !== "gold" && (taken || (!relinked && mention.suggested))) || undefined;
     const type = (relinked || choice.item ? (choice.type ?? mention.type) : (mention.type ?? choice.type)) ?? undefined;
-    if (choice.item) choice.item.state = "done";
+    if (choice.item) this.suggestions.place(choice.item);
     return { links, type, suggested, ...(relinked && { nil_name: undefined }), ...choice.extras };
   }
 

@@ -46,6 +46,11 @@ export class Projection extends Suggestions {
     if (dropped) dropped.candidate.item.state = "unplaced";
   }
 
+  /** The list may have been fetched anew since the item was offered. @param {Item} item */
+  place({ source }) {
+    for (const item of this.items) if (String(item.source) === String(source)) item.state = "done";
+  }
+
   /** @param {Item["state"]} state @returns {Item[]} */
   having(state) {
     return this.store.editable ? this.items.filter((item) => item.state === state) : [];
