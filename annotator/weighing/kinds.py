@@ -36,10 +36,10 @@ class TypeVotes:
 
     def __init__(self, places: Places, types: Sequence[str]) -> None:
         sheet = self.sheet = places.sheet
-        numbers = {None: -1, "": -1} | {name: number for number, name in enumerate(types)}
+        numbers, rare = {name: number for number, name in enumerate(types)}, len(types)
         self.classes = len(types) + 1
         given = np.full(len(sheet.span), -1)
-        given[sheet.marked] = [numbers.get(mark.type, len(types)) for mark in sheet.marks]
+        given[sheet.marked] = [numbers.get(m.type, rare) if m.type else -1 for m in sheet.marks]
         self.types = types
         proposals = (sheet.span * self.classes + given)[given >= 0]
         self.proposed = np.bincount(proposals, minlength=sheet.size * self.classes).reshape(-1, self.classes)

@@ -1,9 +1,11 @@
 """Which entity a mention names, from each annotator's errors and the name's usual sense."""
 
 import zlib
+from collections.abc import Sequence
 from functools import lru_cache
 from typing import NamedTuple
 
+import msgspec
 import numpy as np
 
 from annotator.weighing.arrays import Array, rates, sums
@@ -11,6 +13,8 @@ from annotator.weighing.lexicon import Lexicon, commonest, looked_up
 from annotator.weighing.sheet import Sheet
 from annotator.weighing.words import NAME, mixed
 from knowledge.identifiers import Links, entity_key, is_wikimedia
+
+_is_wikimedia = lru_cache(maxsize=1024)(is_wikimedia)
 
 _USUAL_ERROR, _STRENGTH, _ROUNDS = 0.04, 10, 10
 # Wrong links are not random: they fall on a few namesakes.
@@ -26,7 +30,7 @@ class LinkModel(NamedTuple):
     lexicon: Lexicon
 
 
-class Option(NamedTuple):
+class Option(msgspec.Struct, gc=False):
     kb: str
     spellings: list[str | None]
     marks: list[int]
@@ -48,18 +52,18 @@ class LinkVotes:
         self.sheet = sheet
         self.options: list[Option] = []
         self.questions: dict[int, list[range]] = {}
+        bounds, texts = sheet.first_mark.tolist(), sheet.text.tolist()
         for span in np.flatnonzero(~sheet.alike).tolist():
-            self._ask(span)
-        firsts = [sheet.marks[mark].links for mark in sheet.first_mark[:-1].tolist()]
+            given = [mark.links for mark in sheet.marks[bounds[span] : bounds[span + 1]]]
+            self._ask(span, sheet.ballots[texts[span]].reconcile(given), bounds[span])
+        firsts = [sheet.marks[mark].links for mark in bounds[:-1]]
         self.plain = np.flatnonzero(sheet.alike & np.array([bool(links) for links in firsts], bool))
         self.plain_links = [firsts[span] for span in self.plain.tolist()]
         self._tabulate()
 
-    def _ask(self, span: int) -> None:
-        sheet, low, high = self.sheet, *self.sheet.first_mark[span : span + 2].tolist()
-        given = [mark.links for mark in sheet.marks[low:high]]
+    def _ask(self, span: int, given: Sequence[Links], first_mark: int) -> None:
         answers: dict[str, dict[str | None, Option]] = {}
-        for mark, links in enumerate(sheet.ballots[sheet.text[span]].reconcile(given), low):
+        for mark, links in enumerate(given, first_mark):
             for kb, identifier in links.items():
                 options, entity = answers.setdefault(kb, {}), identifier and entity_key(kb, identifier)
                 if option := options.get(entity):
@@ -99,20 +103,19 @@ class LinkVotes:
         lowest = contested = 1.0
         for question in self.questions[span]:
             kb = self.options[question[0]].kb
-            bound = bool(links) and is_wikimedia(kb) and any(map(is_wikimedia, links))
+            bound = bool(links) and _is_wikimedia(kb) and any(map(_is_wikimedia, links))
             left = [n for n in question if not (bound and outvoted.issuperset(self.options[n].marks))]
             if not left:
                 continue
             best = max(left, key=chances.__getitem__)
-            _, spellings, marks = self.options[best]
-            links[kb] = _spelling(kb, spellings)
+            links[kb] = _spelling(kb, self.options[best].spellings)
             for loser in (self.options[number] for number in question if number != best):
                 dissent.update(loser.marks)
-                if links[kb] and loser.spellings[0] and is_wikimedia(kb):
+                if links[kb] and loser.spellings[0] and _is_wikimedia(kb):
                     outvoted.update(loser.marks)
             if not bound or len(left) > 1:
                 lowest = min(lowest, chances[best])
-                if len(marks) < self.sheet.voters[span]:
+                if len(self.options[best].marks) < self.sheet.voters[span]:
                     contested = min(contested, chances[best])
         return Choice(links, lowest, contested, dissent)
 

@@ -9,7 +9,7 @@ from annotator.weighing.lexicon import Concordance, Lexicon
 from annotator.weighing.places import Places
 
 # A hard mention is hard for everybody. Log odds of being marked vary by place, with this deviation.
-_SPREAD = 1.5
+_SPREAD = 1.3
 _LEVELS, _LEVEL_SHARES = _SPREAD * np.sqrt(2) * np.array([-1, 0, 1]), np.array([0.25, 0.5, 0.25])
 # People go wrong in few ways, and together: on a boundary, many votes are worth little more than two.
 _WRONG_BOUNDS, _BOUNDS_CORRELATION = 2, 0.5
@@ -78,7 +78,9 @@ def judge_spans(places: Places, words: Concordance, model: SpanModel) -> Belief:
 def odds_of_votes(places: Places, model: SpanModel) -> Odds:
     sheet = places.sheet
     real = _likelihood(places, model.notice) - _likelihood(places, model.lure) - logit(model.base[2])
-    real += sheet.per_span(model.credit[sheet.who] * sheet.marked) / sheet.votes
+    credit = sheet.per_span(model.credit[sheet.who] * sheet.marked) / sheet.votes
+    # That somebody is often wrong when alone says nothing against a mark that others share.
+    real += np.where(places.lone, credit, np.maximum(credit, 0))
     exact = np.maximum(1 - model.slips.sum(axis=1, keepdims=True), 0.05)
     trust = np.maximum(np.log(exact * _WRONG_BOUNDS / model.slips), 0.1)
     worth = 1 / (1 + _BOUNDS_CORRELATION * (sheet.per_span(places.touched) - 1))
