@@ -1,46 +1,110 @@
-"""Agreement over a corpus."""
+"""Agreement over a corpus: which layers count, and the job that keeps the result."""
 
+import hashlib
+
+import msgspec
 from django.db.models import Count, Max
+from django.http import HttpResponse
+from django.utils.http import content_disposition_header
 
-from annotator.agreement.measures import Agreement, AgreementCounter
+from annotator.agreement.collecting import Collector, Source
+from annotator.agreement.downloads import DOWNLOADS
+from annotator.agreement.entities import Comparison
+from annotator.agreement.measures import measure
+from annotator.agreement.results import Agreement
 from corpora.exporting import kb_check
 from corpora.knowledge import reconcilers_for
-from corpora.models import Corpus, Text
-from corpora.reading import FINISHED_WORK, REVIEWS, layers_by_text, text_batches
+from corpora.models import Corpus, Import, Text
+from corpora.reading import FINISHED_WORK, FROM_SCRATCH, LINKING, REVIEWS, layers_by_text, text_batches
+from corpora.records import Variant
 from knowledge.shelf import index_find
 from parallink.accounts.models import User
 from parallink.jobs.models import Job
+from parallink.jobs.runner import handles
 from parallink.jobs.services import job_start
 from parallink.progress import Progress, unwatched
 
+_JOB_KINDS: dict[Variant, str] = {"relaxed": "agreement", "strict": "strict_agreement"}
 
-def corpus_agreement(corpus: Corpus, kb: str | None = None, progress: Progress = unwatched) -> Agreement:
+
+def corpus_agreement(
+    corpus: Corpus,
+    kb: str | None = None,
+    progress: Progress = unwatched,
+    variant: Variant = "relaxed",
+    *,
+    all_pairs: bool = False,
+) -> Agreement:
     """Reviews are left out: people who accept the same suggestions agree without having judged alike."""
     kb_check(corpus, kb)
-    counter, reconciler = AgreementCounter(), reconcilers_for(corpus)
+    kbs = (lambda language: [kb]) if kb else corpus.knowledge_bases
+    collector = Collector(Comparison(kbs, bool(kb), reconcilers_for(corpus)), corpus.strict_types)
     for ids in text_batches(corpus.texts.all(), progress):
-        layers = layers_by_text(ids, FINISHED_WORK & ~REVIEWS)
-        texts = Text.objects.filter(pk__in=layers).values_list("pk", "language", "revision__content")
-        for pk, language, content in texts:
-            counter.add(
-                content,
-                layers[pk],
-                [kb] if kb else corpus.knowledge_bases(language),
-                only=bool(kb),
-                reconcile=reconciler(language),
-            )
-    return counter.result()
+        _collect(collector, ids)
+    result = measure(collector.finish(), variant, all_pairs=all_pairs)
+    result.reviews_left_out = corpus.layers.filter(FINISHED_WORK & REVIEWS).count()
+    return result
 
 
-def agreement_job(*, corpus: Corpus, user: User, kb: str | None, retry: bool = True) -> Job:
+def _collect(collector: Collector, text_ids: list[int]) -> None:
+    from_scratch = layers_by_text(text_ids, FINISHED_WORK & FROM_SCRATCH)
+    linking = layers_by_text(text_ids, FINISHED_WORK & LINKING)
+    texts = Text.objects.filter(pk__in={*from_scratch, *linking}).order_by("document", "pk")
+    for pk, *source in texts.values_list(
+        "pk", "document", "language", "document__domain", "revision__content"
+    ):
+        linked = {name.removesuffix("/linking"): layer for name, layer in linking.get(pk, {}).items()}
+        collector.add(Source._make(source), from_scratch.get(pk, {}), linked)
+
+
+@handles(_JOB_KINDS["strict"])
+def measure_strict_agreement(job: Job, progress: Progress) -> Agreement:
+    corpus = Corpus.objects.get(pk=job.arguments["corpus"])
+    return corpus_agreement(corpus, job.arguments["kb"], progress, "strict")
+
+
+def agreement_job(
+    *, corpus: Corpus, user: User, kb: str | None, variant: Variant = "relaxed", retry: bool = True
+) -> Job:
     """The job that measures today's finished work. A new one starts only if that work has changed."""
     kb_check(corpus, kb)
-    work = corpus.layers.filter(FINISHED_WORK).aggregate(Count("pk"), Max("pk"), Max("finished_at"))
-    versions = [index.summary.version for index in map(index_find, corpus.all_knowledge_bases) if index]
-    arguments = {"corpus": corpus.pk, "kb": kb, "basis": str([*work.values(), corpus.languages, versions])}
-    jobs = Job.objects.filter(scope=corpus.scope, kind="agreement", arguments=arguments)
+    kind = _JOB_KINDS[variant]
+    arguments = {"corpus": corpus.pk, "kb": kb, "variant": variant, "basis": _basis(corpus)}
+    jobs = Job.objects.filter(scope=corpus.scope, kind=kind, arguments=arguments)
     if retry:
         jobs = jobs.exclude(state__in=(Job.State.FAILED, Job.State.CANCELLED))
-    return jobs.order_by("created_at").last() or job_start(
-        kind="agreement", title="Measuring agreement", owner=user, scope=corpus.scope, arguments=arguments
+    # Sorting whole rows would make the database copy every result.
+    if latest := jobs.order_by("created_at").values_list("pk", flat=True).last():
+        return Job.objects.get(pk=latest)
+    return job_start(
+        kind=kind, title="Measuring agreement", owner=user, scope=corpus.scope, arguments=arguments
+    )
+
+
+def _basis(corpus: Corpus) -> str:
+    """Changes with whatever the figures depend on."""
+    work = corpus.layers.filter(FINISHED_WORK)
+    state = [
+        # A count would miss that one annotator was excluded and another let back in.
+        sorted(work.values_list("pk", flat=True)),
+        work.aggregate(Max("finished_at")),
+        corpus.texts.aggregate(Max("revision")),
+        # An import can give documents their domains.
+        corpus.imports.filter(state=Import.State.DONE).aggregate(Count("pk"), Max("pk")),
+        [corpus.languages, corpus.types, corpus.strict_types],
+        [index.summary.version for index in map(index_find, corpus.all_knowledge_bases) if index],
+    ]
+    return hashlib.sha256(repr(state).encode()).hexdigest()
+
+
+def job_agreement(job: Job) -> Agreement | None:
+    return msgspec.convert(job.result, Agreement) if job.result else None
+
+
+def agreement_file(corpus: Corpus, result: Agreement, kind: str) -> HttpResponse:
+    download = DOWNLOADS[kind]
+    name = f"{corpus.slug}-agreement-{result.variant}.{download.suffix}"
+    headers = {"Content-Disposition": content_disposition_header(True, name)}
+    return HttpResponse(
+        download.write(result).encode(download.encoding), download.media_type, headers=headers
     )

@@ -1,76 +1,103 @@
-"""Chance-corrected agreement on nominal labels, from pooled counts. Undefined is None."""
+"""Chance-corrected agreement on nominal labels, as ratios of sums.
 
-from collections import Counter
-from collections.abc import Hashable, Mapping
-from dataclasses import dataclass, field
+Each coefficient is 1 - observed disagreement / expected disagreement. The expected part depends on the
+whole sample, so it is shared out among the rows by its derivative. The shares add up to it exactly, and
+their sum over a resample follows it to first order. That lets a bootstrap add rows up, where it would
+otherwise recount every entity a thousand times.
+"""
 
+from typing import NamedTuple
 
-def ratio(part: float, whole: float) -> float | None:
-    return part / whole if whole else None
+import numpy as np
 
-
-def _beyond_chance(observed: float, chance: float) -> float | None:
-    return ratio(observed - chance, 1 - chance)
-
-
-@dataclass(slots=True)
-class TwoRaters:
-    items: int = 0
-    agreed: int = 0
-    first: Counter[Hashable] = field(default_factory=Counter)
-    second: Counter[Hashable] = field(default_factory=Counter)
-
-    def add(self, first: Hashable, second: Hashable, items: int = 1) -> None:
-        self.items += items
-        self.agreed += items * (first == second)
-        self.first[first] += items
-        self.second[second] += items
-
-    def cohen(self) -> float | None:
-        """Cohen (1960): chance comes from each rater's own use of the labels."""
-        if not self.items:
-            return None
-        chance = sum(count * self.second[label] for label, count in self.first.items()) / self.items**2
-        return _beyond_chance(self.agreed / self.items, chance)
+from annotator.agreement.arrays import Array, distinct_pairs, divided, sums
 
 
-@dataclass(slots=True)
-class ManyRaters:
-    items: int = 0
-    labels: Counter[Hashable] = field(default_factory=Counter)
-    # Pairs of ratings that differ, by the number of raters of their item.
-    differing: Counter[int] = field(default_factory=Counter)
+class Ratio(NamedTuple):
+    """A figure is the sum of `part` over the sum of `whole`, on any choice of rows. `n` counts its items."""
 
-    def add(self, *, raters: int, items: int, differing_pairs: int, labels: Mapping[Hashable, int]) -> None:
-        """Add items that each have `raters` ratings, two or more."""
-        self.items += items
-        self.differing[raters] += differing_pairs
-        for label, count in labels.items():
-            self.labels[label] += count
+    part: Array
+    whole: Array
+    n: Array
 
-    def add_item(self, ratings: list[Hashable]) -> None:
-        raters = len(ratings)
-        labels = {label: ratings.count(label) for label in ratings}
-        differing = (raters**2 - sum(count**2 for count in labels.values())) // 2
-        self.add(raters=raters, items=1, differing_pairs=differing, labels=labels)
 
-    def observed(self) -> float | None:
-        """The mean, over items, of the share of pairs of raters who agree."""
-        lost = sum(pairs / (raters * (raters - 1) / 2) for raters, pairs in self.differing.items())
-        return ratio(self.items - lost, self.items)
+class Judgements(NamedTuple):
+    """`weight` items of a `row` to which two raters gave the labels `first` and `second`."""
 
-    def fleiss(self) -> float | None:
-        """Fleiss (1971): chance comes from all ratings together. Items may have differing raters."""
-        if (observed := self.observed()) is None:
-            return None
-        return _beyond_chance(observed, self._same_label_pairs() / self.labels.total() ** 2)
+    row: Array
+    first: Array
+    second: Array
+    weight: Array
 
-    def alpha(self) -> float | None:
-        """Krippendorff's alpha for nominal data: 1 - Do/De."""
-        ratings = self.labels.total()
-        observed = sum(2 * pairs / (raters - 1) for raters, pairs in self.differing.items())
-        share = ratio(observed * (ratings - 1), ratings**2 - self._same_label_pairs())
-        return None if share is None else 1 - share
 
-    def _same_label_pairs(self) -> int:
-        return sum(count**2 for count in self.labels.values())
+class Items(NamedTuple):
+    """`weight` items of a `row` with `raters` ratings each, among which `differing` pairs disagree in all."""
+
+    row: Array
+    raters: Array
+    weight: Array
+    differing: Array
+
+
+class Ratings(NamedTuple):
+    row: Array
+    label: Array
+    weight: Array
+
+
+def pair_observed(judgements: Judgements, rows: int) -> Ratio:
+    row, first, second, count = judgements
+    items = sums(row, count, rows)
+    return Ratio(sums(row, count * (first == second), rows), items, items)
+
+
+def cohen(judgements: Judgements, pair: Array) -> Ratio:
+    """Cohen (1960): chance comes from each rater's own use of the labels, within each row's `pair`.
+
+    Summed over the pairs of raters who all rated everything, this is Conger's (1980) kappa.
+    """
+    row, first, second, count = judgements
+    own, pairs = pair[row], int(pair.max(initial=0)) + 1
+    label_pair, _, places = distinct_pairs(np.tile(own, 2), np.concatenate([first, second]))
+    firsts, seconds = places[: len(row)], places[len(row) :]
+    totals = sums(own, count, pairs)[label_pair]
+    by_first, by_second = (divided(sums(side, count, len(totals)), totals) for side in (firsts, seconds))
+    chance = sums(label_pair, by_first * by_second, pairs)
+    expected = sums(row, count * (1 + chance[own] - by_second[firsts] - by_first[seconds]), len(pair))
+    agreed, items, _ = pair_observed(judgements, len(pair))
+    return Ratio(expected - (items - agreed), expected, items)
+
+
+def observed(items: Items, rows: int) -> Ratio:
+    """The mean, over items, of the share of pairs of raters who agree."""
+    count = sums(items.row, items.weight, rows)
+    lost = sums(items.row, 2 * items.differing / (items.raters * (items.raters - 1)), rows)
+    return Ratio(count - lost, count, count)
+
+
+def fleiss(items: Items, ratings: Ratings, group: Array) -> Ratio:
+    """Fleiss (1971): chance comes from all ratings of a row's `group`. Items may differ in their raters."""
+    agreed, count, _ = observed(items, len(group))
+    chance, pull, total = _chance(ratings, group)
+    expected = count * (1 - chance) - pull * divided(sums(group, count, 0)[group], total)
+    return Ratio(expected - (count - agreed), expected, count)
+
+
+def alpha(items: Items, ratings: Ratings, group: Array) -> Ratio:
+    """Krippendorff's (2004) alpha for nominal data, within each row's `group`."""
+    rows = len(group)
+    chance, pull, total = _chance(ratings, group)
+    expected = (sums(ratings.row, ratings.weight, rows) * (1 - chance) - pull) * divided(total, total - 1)
+    differing = sums(items.row, 2 * items.differing / (items.raters - 1), rows)
+    return Ratio(expected - differing, expected, sums(items.row, items.weight, rows))
+
+
+def _chance(ratings: Ratings, group: Array) -> tuple[Array, Array, Array]:
+    """For each row: its group's chance agreement, the row's pull on that, and its group's ratings."""
+    own, groups = group[ratings.row], int(group.max(initial=0)) + 1
+    label_group, _, places = distinct_pairs(own, ratings.label)
+    total = sums(own, ratings.weight, groups)
+    shares = divided(sums(places, ratings.weight, len(label_group)), total[label_group])
+    chance = sums(label_group, shares**2, groups)
+    pull = sums(ratings.row, 2 * ratings.weight * (shares[places] - chance[own]), len(group))
+    return chance[group], pull, total[group]

@@ -1,0 +1,150 @@
+"""A measurement as a file: every figure as CSV, or tables for a paper as LaTeX."""
+
+import csv
+import io
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from typing import NamedTuple
+
+from annotator.agreement import tables, wording
+from annotator.agreement.results import STEPS, Agreement, Annotator, Pair, Part, Suggested
+from annotator.agreement.tables import BREAKDOWNS, By, Figure
+
+LATEX_ROWS = 20
+_FIELDS = ("variant", "by", "name", "partner", "texts", "step", "measure")
+_FIELDS_OF_FIGURE = ("value", "low", "high", "n", "unit", "documents", "undefined")
+_ESCAPES = str.maketrans(
+    {character: f"\\{character}" for character in "&%$#_{}"}
+    | {"\\": r"\textbackslash{}", "~": r"\textasciitilde{}", "^": r"\textasciicircum{}", "’": "'"}
+    | {"<": r"\textless{}", ">": r"\textgreater{}", "|": r"\textbar{}", "[": "{[}", "]": "{]}", "*": "{*}"}
+)
+_Row = dict[str, object]
+
+
+def as_csv(result: Agreement) -> str:
+    """One figure a row."""
+    output = io.StringIO()
+    writer = csv.DictWriter(output, _FIELDS + _FIELDS_OF_FIGURE, quoting=csv.QUOTE_NONNUMERIC)
+    writer.writeheader()
+    for row in _csv_rows(result):
+        writer.writerow({"variant": result.variant} | {name: _inert(value) for name, value in row.items()})
+    return output.getvalue()
+
+
+def _inert(value: object) -> object:
+    """A spreadsheet may take text that starts with anything but a letter for a formula, number or date."""
+    return f"'{value}" if isinstance(value, str) and value and not value[0].isalpha() else value
+
+
+def _csv_rows(result: Agreement) -> Iterator[_Row]:
+    yield from _part_rows(result, {"by": "all"})
+    for by in BREAKDOWNS:
+        for part in tables.breakdown(result, by):
+            name, partner = part.annotators if isinstance(part, Pair) else (part.name, "")
+            variant = name if by == "variant" else result.variant
+            yield from _part_rows(part, {"variant": variant, "by": by, "name": name, "partner": partner})
+    for step, names in result.disputed.items():
+        for found in names:
+            share = {"value": found.disputed / found.occurrences, "n": found.occurrences, "unit": "spans"}
+            yield {"by": "name", "name": found.name, "step": step, "measure": "disputed", **share}
+
+
+def _part_rows(part: Part, place: _Row) -> Iterator[_Row]:
+    place = place | {"texts": part.texts}
+    for step in STEPS:
+        for measure in getattr(part, step).details:
+            _, value, detail = tables.figure(part, step, measure)
+            low, high = detail.interval or (None, None)
+            cells = (value, low, high, detail.n, detail.unit, detail.documents, detail.undefined)
+            yield (
+                place | {"step": step, "measure": measure} | dict(zip(_FIELDS_OF_FIGURE, cells, strict=True))
+            )
+    if isinstance(part, Agreement | Annotator):
+        yield place | _suggested_row(part.suggested)
+
+
+def _suggested_row(suggested: Suggested) -> _Row:
+    return {"measure": "suggested", "value": suggested.share, "n": suggested.mentions, "unit": "mentions"}
+
+
+def as_latex(result: Agreement) -> str:
+    """Tables to `\\input` into a document that loads booktabs."""
+    preface = "% Needs \\usepackage{booktabs}. Names in other scripts than Latin need XeLaTeX or LuaLaTeX.\n"
+    found = [_latex_breakdown(result, by) for by in BREAKDOWNS if len(tables.breakdown(result, by)) > 1]
+    return "\n".join([preface, _latex_overall(result), *found])
+
+
+def _latex_overall(result: Agreement) -> str:
+    blocks = [
+        [
+            _line(["" if place else step.capitalize(), cell.name, cell.number, cell.interval, cell.items])
+            for place, (cell, _) in enumerate(tables.figures_of(result, step))
+        ]
+        for step in STEPS
+    ]
+    sentences = [
+        f"Agreement on {result.variant} mentions (annotators: {len(result.annotators):,}; "
+        f"shared texts: {result.texts:,}).",
+        wording.INTERVALS,
+        *wording.notes(result),
+        wording.strict_note(result) if result.variant == "strict" else None,
+    ]
+    return _table("llrrr", [[_line(["", "Measure", "Value", "Interval", "Items"])], *blocks], sentences)
+
+
+def _latex_breakdown(result: Agreement, by: By) -> str:
+    parts = tables.breakdown(result, by)
+    shown = sorted(parts, key=lambda part: -part.texts)[:LATEX_ROWS]
+    steps, names = zip(*tables.headings(by), strict=True)
+    head = [
+        _line(["", "", *(step.capitalize() for step in steps)]),
+        _line([by.capitalize(), "Texts", *names]),
+    ]
+    body = [
+        line for part in shown for line in _entry(tables.title(part), part.texts, tables.summary(part, by))
+    ]
+    sentences = [
+        f"Agreement by {by}.",
+        tables.caption(by),
+        "In parentheses are the mentions (F1), characters (kappa for recognition) or spans compared.",
+        f"These are the {len(shown)} with the most texts." if len(shown) < len(parts) else None,
+        wording.strict_note(result) if by == "variant" else None,
+    ]
+    return _table("lrrrrr", [head, body], sentences)
+
+
+def _entry(title: str, texts: int, figures: list[Figure]) -> Iterator[str]:
+    yield _line([title, f"{texts:,}", *(f"{cell.number} ({cell.detail.n:,})" for cell in figures)])
+    if any(cell.interval for cell in figures):
+        yield _line(["", "", *(cell.interval for cell in figures)])
+
+
+def _line(cells: Iterable[str]) -> str:
+    return " & ".join(map(_escaped, cells)) + r" \\"
+
+
+def _escaped(text: str) -> str:
+    return "".join(character if character.isprintable() else " " for character in text).translate(_ESCAPES)
+
+
+def _table(alignment: str, blocks: Sequence[list[str]], sentences: Iterable[str | None]) -> str:
+    rows = "\n\\midrule\n".join("\n".join(block) for block in blocks)
+    caption = _escaped(" ".join(filter(None, sentences)))
+    return (
+        "\\begin{table*}\n\\centering\\footnotesize\\setlength{\\tabcolsep}{4pt}\n"
+        f"\\begin{{tabular}}{{{alignment}}}\n\\toprule\n{rows}\n\\bottomrule\n\\end{{tabular}}\n"
+        f"\\caption{{{caption}}}\n\\end{{table*}}\n"
+    )
+
+
+class Download(NamedTuple):
+    write: Callable[[Agreement], str]
+    suffix: str
+    media_type: str
+    encoding: str
+
+
+DOWNLOADS = {
+    # Without the byte-order mark, Excel misreads UTF-8.
+    "csv": Download(as_csv, "csv", "text/csv; charset=utf-8", "utf-8-sig"),
+    "latex": Download(as_latex, "tex", "application/x-tex; charset=utf-8", "utf-8"),
+}

@@ -1,0 +1,38 @@
+"""Agreement between every two annotators, in a grid that stays small enough to read."""
+
+import numpy as np
+
+from annotator.agreement.arrays import Array, sums
+from annotator.agreement.coefficients import Ratio
+from annotator.agreement.parts import Ratios
+from annotator.agreement.results import Annotator, HeatMap, StepName
+from annotator.agreement.work import Work
+
+MAX_NAMES = 48
+BANDS = 20
+MEASURES: dict[StepName, str] = {"recognition": "f1", "linking": "observed", "types": "observed"}
+
+
+def heat_map(work: Work, by_meeting: Ratios, annotators: list[Annotator]) -> HeatMap:
+    """Sorting by span F1 gathers those who differ from the rest in the last rows."""
+    ranked = [code for code, annotator in enumerate(annotators) if annotator.texts]
+    ranked.sort(key=lambda code: -(annotators[code].recognition.f1 or 0))
+    size = len(ranked) if len(ranked) <= MAX_NAMES else BANDS
+    band = np.zeros(len(annotators), int)
+    bands: list[list[str]] = [[] for _ in range(size)]
+    for rank, code in enumerate(ranked):
+        band[code] = rank * size // len(ranked)
+        bands[band[code]].append(annotators[code].name)
+    first, second = work.meeting_annotators
+    cell = band[first] * size + band[second]
+    cells = {step: _grid(by_meeting[step][measure], cell, size) for step, measure in MEASURES.items()}
+    return HeatMap(bands=bands, cells=cells)
+
+
+def _grid(ratio: Ratio, cell: Array, size: int) -> list[list[float | None]]:
+    halves = (sums(cell, column, size**2).reshape(size, size) for column in ratio[:2])
+    parts, wholes = ((half + half.T).tolist() for half in halves)
+    return [
+        [round(part / whole, 4) if whole else None for part, whole in zip(*row, strict=True)]
+        for row in zip(parts, wholes, strict=True)
+    ]

@@ -1,0 +1,78 @@
+"""A measurement as rows of figures, which the page, the command and the downloads all show."""
+
+from collections.abc import Sequence
+from typing import Literal, NamedTuple
+
+from annotator.agreement import wording
+from annotator.agreement.results import STEPS, Agreement, Detail, Pair, Part, Slice, StepName
+
+By = Literal["pair", "annotator", "language", "domain", "variant"]
+BREAKDOWNS: tuple[By, ...] = ("pair", "annotator", "language", "domain", "variant")
+
+
+class Figure(NamedTuple):
+    name: str
+    value: float | None
+    detail: Detail
+
+    @property
+    def number(self) -> str:
+        return "undefined" if self.value is None else f"{self.value:.3f}"
+
+    @property
+    def interval(self) -> str:
+        return "[{:.3f}, {:.3f}]".format(*self.detail.interval) if self.detail.interval else ""
+
+    @property
+    def items(self) -> str:
+        unit = self.detail.unit.removesuffix(wording.PER_PAIR)
+        return f"{self.detail.n:,} {unit.removesuffix('s') if self.detail.n == 1 else unit}"
+
+
+def figure(part: Part, step: StepName, measure: str) -> Figure:
+    figures = getattr(part, step)
+    return Figure(wording.name(step, measure), getattr(figures, measure), figures.details[measure])
+
+
+def figures_of(part: Part, step: StepName) -> list[tuple[Figure, str]]:
+    """Every figure of a step with its meaning, the headline first."""
+    return [(figure(part, step, measure), meaning) for measure, meaning in wording.meanings(step).items()]
+
+
+def breakdown(result: Agreement, by: By) -> Sequence[Pair | Slice]:
+    return result.pairs if by == "pair" else getattr(result, f"by_{by}")
+
+
+def title(part: Pair | Slice) -> str:
+    return " and ".join(part.annotators) if isinstance(part, Pair) else part.name or "(none)"
+
+
+def columns(by: By) -> list[tuple[StepName, str]]:
+    """The figures that sum a part up."""
+    kappa = "cohen" if by in ("pair", "annotator") else "fleiss"
+    return [("recognition", "f1"), *((step, kappa) for step in STEPS)]
+
+
+def headings(by: By) -> list[tuple[StepName, str]]:
+    return [(step, wording.name(step, measure)) for step, measure in columns(by)]
+
+
+def summary(part: Part, by: By) -> list[Figure]:
+    return [figure(part, *column) for column in columns(by)]
+
+
+def caption(by: By) -> str:
+    return {
+        "pair": "Each pair is measured on the texts that both finished.",
+        "annotator": "Each annotator is measured against everyone they share a text with, so an item counts "
+        "once per partner. A low figure means different, not always wrong.",
+        "language": "Each language is measured on its own texts.",
+        "domain": "Each domain is measured on its own documents.",
+        "variant": "Relaxed is every mention. Strict is the outermost mentions of the strict types.",
+    }[by]
+
+
+def absence(part: Part, step: StepName) -> str | None:
+    """Why a step has no figures at all, if so."""
+    figures = [found for found, _ in figures_of(part, step)]
+    return None if any(found.detail.n for found in figures) else figure(part, step, "f1").detail.undefined
