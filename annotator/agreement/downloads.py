@@ -80,6 +80,7 @@ def _latex_overall(result: Agreement) -> str:
             for place, (cell, _) in enumerate(tables.figures_of(result, step))
         ]
         for step in STEPS
+        if step == "recognition" or not tables.absence(result, step)
     ]
     sentences = [
         f"Agreement on {result.variant} mentions (annotators: {len(result.annotators):,}; "
@@ -94,13 +95,16 @@ def _latex_overall(result: Agreement) -> str:
 def _latex_breakdown(result: Agreement, by: By) -> str:
     parts = tables.breakdown(result, by)
     shown = sorted(parts, key=lambda part: -part.texts)[:LATEX_ROWS]
-    steps, names = zip(*tables.headings(by), strict=True)
+    columns = tables.columns(result, by)
+    steps, names = zip(*tables.headings(columns), strict=True)
     head = [
         _line(["", "", *(step.capitalize() for step in steps)]),
         _line([by.capitalize(), "Texts", *names]),
     ]
     body = [
-        line for part in shown for line in _entry(tables.title(part), part.texts, tables.summary(part, by))
+        line
+        for part in shown
+        for line in _entry(tables.title(part), part.texts, tables.summary(part, columns))
     ]
     sentences = [
         f"Agreement by {by}.",
@@ -109,7 +113,7 @@ def _latex_breakdown(result: Agreement, by: By) -> str:
         f"These are the {len(shown)} with the most texts." if len(shown) < len(parts) else None,
         wording.strict_note(result) if by == "variant" else None,
     ]
-    return _table("lrrrrr", [head, body], sentences)
+    return _table("lr" + "r" * len(columns), [head, body], sentences)
 
 
 def _entry(title: str, texts: int, figures: list[Figure]) -> Iterator[str]:

@@ -14,15 +14,15 @@ MEASURES: dict[StepName, str] = {"recognition": "f1", "linking": "observed", "ty
 
 
 def heat_map(work: Work, by_meeting: Ratios, annotators: list[Annotator]) -> HeatMap:
-    """Sorting by span F1 gathers those who differ from the rest in the last rows."""
-    ranked = [code for code, annotator in enumerate(annotators) if annotator.texts]
-    ranked.sort(key=lambda code: -(annotators[code].recognition.f1 or 0))
+    """Rows are in the order of `annotators`."""
+    ranked = [annotator.name for annotator in annotators if annotator.texts]
+    codes = {name: code for code, name in enumerate(work.layer_annotator.names)}
     size = len(ranked) if len(ranked) <= MAX_NAMES else BANDS
     band = np.zeros(len(annotators), int)
     bands: list[list[str]] = [[] for _ in range(size)]
-    for rank, code in enumerate(ranked):
-        band[code] = rank * size // len(ranked)
-        bands[band[code]].append(annotators[code].name)
+    for rank, name in enumerate(ranked):
+        band[codes[name]] = place = rank * size // len(ranked)
+        bands[place].append(name)
     first, second = work.meeting_annotators
     cell = band[first] * size + band[second]
     cells = {step: _grid(by_meeting[step][measure], cell, size) for step, measure in MEASURES.items()}

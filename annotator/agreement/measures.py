@@ -18,7 +18,7 @@ from corpora.variants import VARIANTS
 
 MAX_NAMES_FOR_ALL_PAIRS = 20
 # A crowd of 500 can have 124,750 pairs, most of which share a text or two.
-MAX_PAIRS = 5_000
+MAX_PAIRS = 2_000
 _Steps = dict[StepName, Counts]
 
 
@@ -74,10 +74,11 @@ def _annotators(work: Work, by_meeting: Ratios, variant: Variant) -> list[Annota
     grouping = Grouping(np.tile(meetings, 2), np.concatenate(work.meeting_annotators), len(names))
     parts = parts_of(work, by_meeting, work.meeting_panel, grouping, per_pair=True)
     shares = _suggested(work, variant, work.layer_annotator.codes, len(names))
-    return [
+    annotators = [
         Annotator(name=name, suggested=share, **part)
         for name, share, part in zip(names, shares, parts, strict=True)
     ]
+    return sorted(annotators, key=lambda annotator: (not annotator.texts, -(annotator.recognition.f1 or 0)))
 
 
 def _pairs(work: Work, by_meeting: Ratios, limit: int | None) -> list[Pair]:

@@ -7,6 +7,8 @@ from annotator.agreement import wording
 from annotator.agreement.results import STEPS, Agreement, Detail, Pair, Part, Slice, StepName
 
 By = Literal["pair", "annotator", "language", "domain", "variant"]
+Columns = list[tuple[StepName, str]]
+"""Steps with the measure of each."""
 BREAKDOWNS: tuple[By, ...] = ("pair", "annotator", "language", "domain", "variant")
 
 
@@ -47,25 +49,25 @@ def title(part: Pair | Slice) -> str:
     return " and ".join(part.annotators) if isinstance(part, Pair) else part.name or "(none)"
 
 
-def columns(by: By) -> list[tuple[StepName, str]]:
-    """The figures that sum a part up."""
+def columns(result: Agreement, by: By) -> Columns:
+    """The figures that sum a part up, without the steps that nobody did."""
     kappa = "cohen" if by in ("pair", "annotator") else "fleiss"
-    return [("recognition", "f1"), *((step, kappa) for step in STEPS)]
+    return [("recognition", "f1"), *((step, kappa) for step in STEPS if not absence(result, step))]
 
 
-def headings(by: By) -> list[tuple[StepName, str]]:
-    return [(step, wording.name(step, measure)) for step, measure in columns(by)]
+def headings(shown: Columns) -> list[tuple[StepName, str]]:
+    return [(step, wording.name(step, measure)) for step, measure in shown]
 
 
-def summary(part: Part, by: By) -> list[Figure]:
-    return [figure(part, *column) for column in columns(by)]
+def summary(part: Part, shown: Columns) -> list[Figure]:
+    return [figure(part, *column) for column in shown]
 
 
 def caption(by: By) -> str:
     return {
         "pair": "Each pair is measured on the texts that both finished.",
         "annotator": "Each annotator is measured against everyone they share a text with, so an item counts "
-        "once per partner. A low figure means different, not always wrong.",
+        "once per partner. The highest span F1 comes first; a low figure means different, not always wrong.",
         "language": "Each language is measured on its own texts.",
         "domain": "Each domain is measured on its own documents.",
         "variant": "Relaxed is every mention. Strict is the outermost mentions of the strict types.",

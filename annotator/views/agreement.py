@@ -74,14 +74,14 @@ def _breakdown(result: Agreement, asked: Choices, number: str | None) -> dict[st
     parts = tables.breakdown(result, asked.by)
     if asked.by == "pair" and asked.annotator:
         parts = [pair for pair in result.pairs if asked.annotator in pair.annotators]
-    page = Paginator(parts, ROWS).get_page(number)
+    page, columns = Paginator(parts, ROWS).get_page(number), tables.columns(result, asked.by)
     return {
         "breakdowns": tables.BREAKDOWNS,
         "caption": tables.caption(asked.by),
-        "headings": tables.headings(asked.by),
+        "headings": tables.headings(columns),
         "pairs_note": wording.pairs_note(result),
         "page": page,
-        "rows": [(tables.title(part), part, tables.summary(part, asked.by)) for part in page],
+        "rows": [(tables.title(part), part, tables.summary(part, columns)) for part in page],
     }
 
 

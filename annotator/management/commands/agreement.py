@@ -75,10 +75,11 @@ class Command(ReportingCommand):
         parts = tables.breakdown(result, by)
         if len(parts) < (1 if by == "pair" else 2):
             return
+        columns = tables.columns(result, by)
         self.table(
-            [by, "texts", *(f"{step}\n{name}" for step, name in tables.headings(by))],
+            [by, "texts", *(f"{step}\n{name}" for step, name in tables.headings(columns))],
             [
-                [tables.title(part), part.texts, *map(_cell, tables.summary(part, by))]
+                [tables.title(part), part.texts, *map(_cell, tables.summary(part, columns))]
                 for part in parts[:ROWS]
             ],
         )
