@@ -20,11 +20,8 @@ from corpora.records import Variant
 from knowledge.shelf import index_find
 from parallink.accounts.models import User
 from parallink.jobs.models import Job
-from parallink.jobs.runner import handles
 from parallink.jobs.services import job_start
 from parallink.progress import Progress, unwatched
-
-_JOB_KINDS: dict[Variant, str] = {"relaxed": "agreement", "strict": "strict_agreement"}
 
 
 def corpus_agreement(
@@ -57,27 +54,20 @@ def _collect(collector: Collector, text_ids: list[int]) -> None:
         collector.add(Source._make(source), from_scratch.get(pk, {}), linked)
 
 
-@handles(_JOB_KINDS["strict"])
-def measure_strict_agreement(job: Job, progress: Progress) -> Agreement:
-    corpus = Corpus.objects.get(pk=job.arguments["corpus"])
-    return corpus_agreement(corpus, job.arguments["kb"], progress, "strict")
-
-
 def agreement_job(
     *, corpus: Corpus, user: User, kb: str | None, variant: Variant = "relaxed", retry: bool = True
 ) -> Job:
     """The job that measures today's finished work. A new one starts only if that work has changed."""
     kb_check(corpus, kb)
-    kind = _JOB_KINDS[variant]
     arguments = {"corpus": corpus.pk, "kb": kb, "variant": variant, "basis": _basis(corpus)}
-    jobs = Job.objects.filter(scope=corpus.scope, kind=kind, arguments=arguments)
+    jobs = Job.objects.filter(scope=corpus.scope, kind="agreement", arguments=arguments)
     if retry:
         jobs = jobs.exclude(state__in=(Job.State.FAILED, Job.State.CANCELLED))
     # Sorting whole rows would make the database copy every result.
     if latest := jobs.order_by("created_at").values_list("pk", flat=True).last():
         return Job.objects.get(pk=latest)
     return job_start(
-        kind=kind, title="Measuring agreement", owner=user, scope=corpus.scope, arguments=arguments
+        kind="agreement", title="Measuring agreement", owner=user, scope=corpus.scope, arguments=arguments
     )
 
 

@@ -1,111 +1,193 @@
-"""Handing out texts, and finishing them."""
+"""Handing out texts, and finishing, skipping and reopening them."""
+
+from datetime import timedelta
 
 from django.db import transaction
-from django.db.models import Count, Exists, OuterRef, Q, QuerySet, Subquery
-from django.db.models.functions import Coalesce
+from django.db.models import Exists, OuterRef, QuerySet
 from django.utils import timezone
 
+from annotator.campaign.pool import Wishes, texts_available, texts_needing, wishes_of
+from annotator.campaign.qualifying import (
+    standings_of,
+    trial_score,
+    trial_texts,
+    trials_left,
+    trials_of,
+    wishes_qualified,
+)
+from annotator.campaign.seeing import gold_see, is_spoilt
 from annotator.editing import layer_lock
-from annotator.gold import texts_complete, texts_lock, texts_vote
-from annotator.history import history_add
-from annotator.models import Projection
+from annotator.gold import texts_lock
+from annotator.history import Action, history_add
+from annotator.models import Edit, GoldSeen
 from annotator.projection.review import projection_look
-from corpora.models import Corpus, Layer, Text
-from corpora.reading import GOLD, REVIEWS
+from annotator.tallying.tally import Tally
+from corpora.members import consent_missing
+from corpora.mentions import mentions_replace
+from corpora.models import Corpus, Document, Layer, Role, Text
+from corpora.reading import FINISHED_WORK, GOLD, REVIEWS, golds_of
+from corpora.records import Mention
 from parallink.accounts.models import User
 from parallink.errors import Conflict
 
-
-def languages_wanted(corpus: Corpus, user: User) -> list[str]:
-    chosen = corpus.memberships.filter(user=user).values_list("languages", flat=True).first()
-    return list(chosen or corpus.languages)
-
-
-def _wanting(corpus: Corpus, user: User) -> QuerySet[Text]:
-    """Texts in the user's languages that have a free place, and that the user has not had."""
-    work = Layer.objects.filter(text=OuterRef("pk"), kind=Layer.Kind.ANNOTATOR)
-    taken = (
-        work.exclude(state=Layer.State.RELEASED).values("text").annotate(count=Count("pk")).values("count")
-    )
-    texts = corpus.texts.filter(
-        ~Exists(work.filter(name=user.username)), language__in=languages_wanted(corpus, user)
-    )
-    imported = Exists(Layer.objects.filter(GOLD, text=OuterRef("pk"), imported=True))
-    # No vote changes an imported gold, so a review of it would be wasted.
-    texts = texts.annotate(review=Exists(Projection.objects.filter(text=OuterRef("pk"))) & ~imported)
-    texts = texts.alias(taken=Coalesce(Subquery(taken), 0)).filter(taken__lt=corpus.annotators_per_text)
-    return texts.filter(~imported) if corpus.chain else texts
-
-
-def _awaits_source(corpus: Corpus) -> Q:
-    pivot = Text.objects.filter(document=OuterRef("document"), language=corpus.pivot_language)
-    return Q(Exists(pivot), review=False, unrelated=False) & ~Q(language=corpus.pivot_language)
-
-
-def texts_available(corpus: Corpus, user: User) -> QuerySet[Text]:
-    """A reviewer has seen a document's gold, and so gets none of its texts to annotate from scratch."""
-    texts = _wanting(corpus, user)
-    if len(corpus.languages) > 1:
-        seen = Layer.objects.filter(REVIEWS, user=user, text__document=OuterRef("document"))
-        texts = texts.filter(Q(review=True) | ~Exists(seen))
-    return texts.exclude(_awaits_source(corpus)) if corpus.chain else texts
-
-
-def texts_waiting(corpus: Corpus, user: User) -> int:
-    """How many texts the user could review once a chain has settled and projected their source."""
-    return _wanting(corpus, user).filter(_awaits_source(corpus)).count() if corpus.chain else 0
+Kind, Stage, State, Purpose = Layer.Kind, Layer.Stage, Layer.State, Document.Purpose
 
 
 def text_claim(*, corpus: Corpus, user: User) -> Layer | None:
     """The user's unfinished text, or else a new one. None when there is nothing left for them."""
-    available = texts_available(corpus, user)
+    if user.username in corpus.excluded:
+        return None
+    if consent_missing(corpus, user):
+        raise Conflict("consent_needed", "Read the corpus's guidelines and agree to its licence first.")
+    abandoned_release(corpus)
+    wishes = wishes_of(corpus, user)
     while True:
-        if unfinished := user.layers.filter(corpus=corpus, state=Layer.State.OPEN).order_by("pk").first():
+        if unfinished := _unfinished(corpus, user):
             return unfinished
-        pk = available.order_by("pk").values_list("pk", flat=True).first()
-        if pk is None:
+        standings = standings_of(corpus, user, wishes)
+        if due := next((item for item in standings if item.step in ("practice", "test")), None):
+            left = trials_left(corpus, user, wishes)[due.language]
+            return _trial_begin(corpus, user, (left.practice or left.test)[0])
+        qualified = wishes_qualified(wishes, standings)
+        if not (offer := _first_offer(corpus, user, qualified)):
             return None
+        if check := _check_due(corpus, user, qualified):
+            return _trial_begin(corpus, user, check)
         with transaction.atomic():
+            stage, texts, pk = offer
+            _user_lock(user)
             texts_lock([pk])
-            if text := available.filter(pk=pk).first():
-                return _layer_create(corpus, text, user)
+            if not _unfinished(corpus, user) and (text := texts.filter(pk=pk).first()):
+                return _layer_create(corpus, text, user, stage)
 
 
-def _layer_create(corpus: Corpus, text: Text, user: User) -> Layer:
-    review = text.review  # type: ignore[attr-defined]
-    if review and not text.layers.filter(REVIEWS | GOLD).exists():
-        projection_look(text=text)  # nobody has seen the source as it was before
-    stage = Layer.Stage.REVIEW if review else Layer.Stage.FROM_SCRATCH
-    return Layer.objects.create(
-        corpus=corpus, text=text, kind=Layer.Kind.ANNOTATOR, stage=stage, name=user.username, user=user
+def _user_lock(user: User) -> None:
+    """So that two requests of one person do not take two texts."""
+    list(User.objects.select_for_update(no_key=True).filter(pk=user.pk).values("pk"))
+
+
+def _unfinished(corpus: Corpus, user: User) -> Layer | None:
+    return user.layers.filter(corpus=corpus, state=State.OPEN).order_by("pk").first()
+
+
+def _first_offer(corpus: Corpus, user: User, wishes: Wishes) -> tuple[int, QuerySet[Text], int] | None:
+    for stage, texts in texts_available(corpus, user, wishes):
+        if pk := texts.order_by("pk").values_list("pk", flat=True).first():
+            return stage, texts, pk
+    return None
+
+
+def _check_due(corpus: Corpus, user: User, wishes: Wishes) -> int | None:
+    """One in every `check_every` texts, from a start that differs from person to person."""
+    if corpus.role != Role.ANNOTATOR:
+        return None
+    had = trials_of(corpus, user).filter(text__document__purpose=Purpose.CHECK)
+    fresh = (
+        trial_texts(corpus, Purpose.CHECK)
+        .filter(wishes.texts)
+        .exclude(document__in=had.values("text__document"))
     )
+    if pk := fresh.values_list("pk", flat=True).first():
+        finished = user.layers.filter(FINISHED_WORK, corpus=corpus).count()
+        return (
+            pk if (finished + user.pk * 7 % corpus.check_every) // corpus.check_every > had.count() else None
+        )
+    return None
+
+
+def _trial_begin(corpus: Corpus, user: User, text_id: int) -> Layer:
+    own = {"corpus": corpus, "user": user, "started_at": timezone.now()}
+    return Layer.objects.get_or_create(text_id=text_id, kind=Kind.TRIAL, name=user.username, defaults=own)[0]
+
+
+def _layer_create(corpus: Corpus, text: Text, user: User, stage: int) -> Layer:
+    if stage == Stage.REVIEW and not text.layers.filter(REVIEWS | GOLD).exists():
+        projection_look(text=text)  # nobody has seen the source as it was before
+    own = {"name": user.username, "user": user, "started_at": timezone.now()}
+    layer = Layer.objects.create(corpus=corpus, text=text, kind=Kind.ANNOTATOR, stage=stage, **own)
+    if stage == Stage.LINKING:
+        settled = golds_of([text.pk]).get(text.pk, [])
+        mentions_replace({layer.pk: [Mention(*m.span, m.type, variants=m.variants) for m in settled]})
+    if stage != Stage.FROM_SCRATCH:
+        level = GoldSeen.Level.LINKS if stage == Stage.REVIEW else GoldSeen.Level.SPANS
+        gold_see(user=user, document_id=text.document_id, level=level)
+    return layer
+
+
+def abandoned_release(corpus: Corpus) -> None:
+    """Texts that nobody has touched for the corpus's time go back to the pool. The work on them is kept."""
+    since = timezone.now() - timedelta(hours=corpus.hold_hours)
+    touched = Exists(Edit.objects.filter(layer=OuterRef("pk"), created_at__gte=since))
+    idle = corpus.layers.filter(~touched, kind=Kind.ANNOTATOR, state=State.OPEN, started_at__lt=since)
+    if idle.exists():
+        idle.update(state=State.RELEASED)
 
 
 @transaction.atomic
 def layer_finish(*, layer: Layer, user: User) -> None:
     """The last of a text's annotators to finish sets off its vote."""
     texts_lock([layer.text_id])
-    if _state_set(layer, Layer.State.FINISHED):
-        history_add(layer=layer, author=user, action="finish")
-        if texts_complete(layer.corpus).filter(pk=layer.text_id).exists():
-            texts_vote(corpus=layer.corpus, text_ids=[layer.text_id])
+    state = layer_lock(layer)
+    if state == State.FINISHED:
+        return
+    if state != State.OPEN:
+        _place_check(layer, user)
+    _state_set(layer, user, State.FINISHED, "finish")
+    if layer.kind == Kind.TRIAL:
+        trial_score(layer=layer, user=user)
+    else:
+        Tally(layer.corpus).run([layer.text_id])
+
+
+@transaction.atomic
+def layer_skip(*, layer: Layer, user: User) -> None:
+    """The text goes to someone else. What was marked is kept, and counts for nothing."""
+    if layer.kind == Kind.TRIAL and layer.text.document.purpose == Purpose.TEST:
+        raise Conflict("no_skipping", "A text of the test cannot be skipped.")
+    state = layer_lock(layer)
+    if state == State.FINISHED or layer.finished_at:
+        raise Conflict("finished", "You have finished this text before, so finish it again instead.")
+    if state == State.OPEN:
+        _state_set(layer, user, State.SKIPPED, "skip")
 
 
 @transaction.atomic
 def layer_reopen(*, layer: Layer, user: User) -> None:
-    """The gold stays as it is until the text is finished again."""
-    if not layer.is_review and user.layers.filter(REVIEWS, text__document=layer.text.document_id).exists():
+    """By its author, or by a curator who wants it looked at again. The gold waits until it is finished."""
+    texts_lock([layer.text_id])
+    state = layer_lock(layer)
+    if state == State.OPEN:
+        return
+    if layer.user is None or (layer.kind == Kind.TRIAL and layer.text.document.purpose == Purpose.TEST):
+        raise Conflict("closed", "Imported work and tests cannot be reopened.")
+    if layer.stage != Stage.LINKING and layer.text.layers.filter(stage=Stage.LINKING).exists():
+        raise Conflict("closed", "This text's spans are settled, and are being linked.")
+    if state != State.FINISHED:
+        _place_check(layer, layer.user)
+    elif layer.user == user:
+        _unspoilt_check(layer, user)
+    _state_set(layer, user, State.OPEN, "reopen")
+
+
+def _unspoilt_check(layer: Layer, user: User) -> None:
+    if Text.objects.filter(is_spoilt(user, layer.stage), pk=layer.text_id).exists():
         raise Conflict(
-            "gold_seen", "You have since seen this document's gold in a review, so this text stays closed."
+            "gold_seen", "You have since seen some of this document's gold, so this text stays closed."
         )
-    if _state_set(layer, Layer.State.OPEN):
-        history_add(layer=layer, author=user, action="reopen")
 
 
-def _state_set(layer: Layer, state: str) -> bool:
-    changed = layer_lock(layer) != state
+def _place_check(layer: Layer, user: User) -> None:
+    """Work that was given up can be taken up again only while nobody else has its place."""
+    _unspoilt_check(layer, user)
+    free = (
+        layer.kind == Kind.TRIAL or texts_needing(layer.corpus, layer.stage).filter(pk=layer.text_id).exists()
+    )
+    if layer.name in layer.corpus.excluded or not free:
+        raise Conflict("place_taken", "This text has gone to someone else. What you marked is kept.")
+
+
+def _state_set(layer: Layer, user: User, state: str, action: Action) -> None:
     layer.state = state
-    if changed:
-        layer.finished_at = timezone.now() if state == Layer.State.FINISHED else layer.finished_at
-        layer.save(update_fields=["state", "finished_at"])
-    return changed
+    layer.finished_at = timezone.now() if state == State.FINISHED else layer.finished_at
+    layer.save(update_fields=["state", "finished_at"])
+    history_add(layer=layer, author=user, action=action)

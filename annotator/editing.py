@@ -50,7 +50,7 @@ class EditRequest(Body):
 @transaction.atomic
 def layer_edit(*, layer: Layer, user: User, request: EditRequest) -> Edit:
     state, trail = layer_lock(layer), Trail(layer.text)
-    if request.revision not in trail.revisions:
+    if not trail.has(request.revision):
         raise Conflict("stale_revision", "This is not a revision of the text.")
     changes = changes_now(request.recorded, request.revision, trail)
     for row in _edits_with_key(layer.pk, request.key or ""):
@@ -60,16 +60,27 @@ def layer_edit(*, layer: Layer, user: User, request: EditRequest) -> Edit:
             raise Conflict("key_reused", "This key was used for a different edit.")
         return earlier
     if state != Layer.State.OPEN and not layer.is_gold:
-        raise Conflict("finished", "This text is finished. Reopen it to make changes.")
+        raise Conflict("finished", "This text is no longer open. Reopen it to make changes.")
     if sum(map(bool, (request.changes, request.dismiss, request.undoes))) != 1:
         raise invalid("Give one of changes, dismiss and undoes.")
     if request.recorded and not changes:
         raise Conflict("stale_revision", "A curator has taken these words out of the text.")
     for change in changes:
         change_check(layer, change)
+        if layer.task == "link" and not _links_only(change):
+            raise invalid("In this stage the mentions are settled, and only their links can be changed.")
     if request.dismiss:
         return history_add(layer=layer, author=user, action="dismiss", changes=changes, key=request.key)
     return _change(layer, user, request, changes, trail)
+
+
+def _links_only(change: Change) -> bool:
+    before, after = change.before, change.after
+    return bool(
+        before
+        and after
+        and (before.span, before.type, before.variants) == (after.span, after.type, after.variants)
+    )
 
 
 def _change(layer: Layer, user: User, request: EditRequest, changes: list[Change], trail: Trail) -> Edit:

@@ -20,14 +20,17 @@ class TextContent(msgspec.Struct):
 
 
 class LayerState(msgspec.Struct):
-    """`writable` says whether the asker may edit it, or reopen it to do so. A `review` has a projection."""
+    """`writable` says whether the asker may edit it, or reopen it to do so.
+
+    In two stages, the `task` is first to `mark` spans and then to `link` them. A `review` has a projection.
+    """
 
     id: int
     corpus: str
     kind: Literal["annotator", "gold", "run"]
     name: str
-    review: bool
-    state: Literal["open", "finished", "released"]
+    task: Literal["annotate", "mark", "link", "review"]
+    state: Literal["open", "linking", "finished", "released", "skipped", "excluded"]
     writable: bool
     text: TextContent
     mentions: list[Mention]
@@ -44,9 +47,9 @@ def layer_state(user: access.Viewer, layer: Layer) -> LayerState:
     return LayerState(
         id=layer.pk,
         corpus=layer.corpus.slug,
-        kind=layer.kind,  # type: ignore[arg-type]
+        kind=layer.shown_kind,  # type: ignore[arg-type]
         name=layer.name,
-        review=layer.is_review,
+        task=layer.task,
         state=layer.state,  # type: ignore[arg-type]
         writable=access.may_write(user, layer),
         text=text_content(layer.text),

@@ -6,9 +6,10 @@ from corpora.filters import language_name
 from corpora.forms import CorpusForm
 from corpora.models import Corpus
 from corpora.records import Mention
-from corpora.services import MAX_ANNOTATORS, MAX_GUIDELINES
+from corpora.services import MAX_ANNOTATORS, MAX_DESCRIPTION, MAX_GUIDELINES, RANGES
 from knowledge.identifiers import is_wikimedia, kb_label, parse_link
 from knowledge.shelf import index_names
+from knowledge.text import Span
 
 _LISTS = ("types", "strict_types")
 
@@ -92,12 +93,51 @@ class SettingsForm(CorpusForm):
         return changes
 
 
+def _number(name: str, label: str, help_text: str = "") -> forms.IntegerField:
+    return forms.IntegerField(
+        label=label, help_text=help_text, min_value=RANGES[name][0], max_value=RANGES[name][1]
+    )
+
+
+class RulesForm(forms.Form):
+    two_stages = forms.TypedChoiceField(
+        label="Workflow",
+        choices=[
+            (False, "One pass: each annotator marks and links"),
+            (True, "Two stages: mentions are marked and settled first, and then everyone links those"),
+        ],
+        coerce=lambda value: value == "True",
+        widget=forms.RadioSelect,
+    )
+    licence = forms.CharField(
+        required=False,
+        max_length=MAX_DESCRIPTION,
+        widget=forms.Textarea({"rows": 2}),
+        help_text="Such as CC BY 4.0. Volunteers agree to it before they get work, and again if it changes.",
+    )
+    pass_mark = _number("pass_mark", "Pass mark, in percent", "F1 against the gold, on span, type and link.")
+    test_attempts = _number("test_attempts", "Attempts at the test")
+    check_every = _number("check_every", "Texts between hidden checks")
+    hold_hours = _number("hold_hours", "Hours until an untouched text goes to someone else")
+    scratch_percent = _number(
+        "scratch_percent",
+        "Percent of parallel documents to annotate from scratch in every language",
+        "They show what projection misses.",
+    )
+
+
 class CorrectionForm(forms.Form):
     """A curator's own answer to a dispute: a type, and a link for each knowledge base."""
 
-    def __init__(self, data: Any, *, start: Mention, types: list[str], kbs: list[str], prefix: str) -> None:
-        super().__init__(data, prefix=prefix)
+    def __init__(
+        self, data: Any, *, start: Mention, spans: dict[Span, str], types: list[str], kbs: list[str]
+    ) -> None:
+        super().__init__(data)
         self.start, self.kbs = start, list(dict.fromkeys([*kbs, *start.links]))
+        self.spans = {f"{a}-{b}": (a, b) for a, b in spans}
+        if len(spans) > 1:
+            words = [(key, spans[span][:60]) for key, span in self.spans.items()]
+            self.fields["words"] = forms.ChoiceField(choices=words, initial=f"{start.start}-{start.end}")
         options = dict.fromkeys([*types, *filter(None, [start.type])])
         self.fields["type"] = forms.ChoiceField(
             choices=[("", "No type"), *((name, name) for name in options)], required=False, initial=start.type
@@ -132,6 +172,9 @@ class CorrectionForm(forms.Form):
                 self.add_error(f"link-{kb}", f"This cannot be an identifier in {kb_label(kb)}.")
         return {
             "mention": Mention(
-                *self.start.span, self.cleaned_data.get("type") or None, links, self.start.variants
+                *self.spans.get(self.cleaned_data.get("words", ""), self.start.span),
+                self.cleaned_data.get("type") or None,
+                links,
+                self.start.variants,
             )
         }

@@ -15,7 +15,7 @@ from knowledge.text import Span
 from parallink.accounts.models import User
 from parallink.api_types import Body
 
-Action = Literal["edit", "dismiss", "undo", "finish", "reopen", "settle", "unsettle"]
+Action = Literal["edit", "dismiss", "undo", "finish", "skip", "reopen", "settle", "poll", "unsettle"]
 
 
 class Change(Body):
@@ -89,7 +89,7 @@ def spans_turned_down(layer: Layer) -> set[Span]:
         if key in undone:
             continue
         undone.add(undoes)
-        if action in ("edit", "dismiss", "settle"):
+        if action in ("edit", "dismiss", "settle", "poll"):
             gone = [Mention(old["start"], old["end"]) for change in changes if (old := change["before"])]
             spans |= {now.span for mention in gone if (now := trail.follow(mention, revision))}
     return spans

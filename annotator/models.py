@@ -43,10 +43,28 @@ class Dispute(models.Model):
     # What the vote could not decide. Empty where a curator corrected a span that nobody disputed.
     reasons = JSONTextField(default=list)
     decision = models.ForeignKey(Edit, null=True, on_delete=models.CASCADE, related_name="+")
+    # After a second stage, a span's link is decided apart from the span.
+    stage = models.PositiveSmallIntegerField(default=1)
+    # Rival spans are one case: they share a number, within their gold, stage and decision. The first leads.
+    cluster = models.IntegerField(default=-1)
+    lead = models.BooleanField(default=False)
+    doubt = models.FloatField(default=0)
+    likeness = models.CharField(max_length=16, default="")
+    # The annotators are voting on it again.
+    polled = models.BooleanField(default=False, db_default=False)
 
     class Meta:
-        constraints = [models.UniqueConstraint(fields=["gold", "start", "end"], name="one_dispute_per_span")]
-        indexes = [models.Index(fields=["corpus", "gold"], condition=Q(decision=None), name="open_disputes")]
+        constraints = [
+            models.UniqueConstraint(fields=["gold", "start", "end", "stage"], name="one_dispute_per_span")
+        ]
+        indexes = [
+            models.Index(
+                fields=["corpus", "-doubt", "id"], condition=Q(decision=None, lead=True), name="dispute_queue"
+            ),
+            models.Index(
+                fields=["corpus", "likeness"], condition=Q(decision=None, lead=True), name="alike_disputes"
+            ),
+        ]
 
     @property
     def span(self) -> tuple[int, int]:
@@ -90,6 +108,8 @@ class TextChange(models.Model):
     action = models.CharField(max_length=12)
     # The aligned group that was left out.
     group = JSONTextField(null=True)
+    # The alignment and projections before and after, where moving offsets back would not restore them.
+    snapshots = JSONTextField(default=dict)
     undoes = models.OneToOneField("self", null=True, on_delete=models.CASCADE, related_name="undone_by")
     created_at = models.DateTimeField(default=timezone.now)
 
@@ -105,6 +125,8 @@ class TextStep(models.Model):
     was = JSONTextField()
     now = JSONTextField()
     disturbed = JSONTextField()
+    # What a curator should look at, until one has.
+    attention = models.TextField(default="")
 
 
 class Translation(models.Model):
@@ -131,6 +153,8 @@ class Translation(models.Model):
     remark = models.TextField(default="")
     translator = models.ForeignKey(User, null=True, on_delete=models.SET_NULL, related_name="+")
     reviewer = models.ForeignKey(User, null=True, on_delete=models.SET_NULL, related_name="+")
+    # Nobody who wrote a part of it may review it.
+    writers = models.ManyToManyField(User, related_name="+")
     approved_at = models.DateTimeField(null=True)
 
     class Meta:
@@ -144,3 +168,79 @@ class Translation(models.Model):
         if self.state == self.State.DONE:
             return None
         return self.translator_id if self.state == self.State.WRITING else self.reviewer_id
+
+
+class Message(models.Model):
+    """Part of a dispute's discussion. It outlasts the dispute, which undoing a text edit can bring back."""
+
+    gold = models.ForeignKey(Layer, on_delete=models.CASCADE, related_name="+")
+    dispute = models.ForeignKey(Dispute, on_delete=models.DO_NOTHING, db_constraint=False, related_name="+")
+    author = models.ForeignKey(User, on_delete=models.PROTECT, related_name="+", db_index=False)
+    text = models.TextField()
+    created_at = models.DateTimeField(default=timezone.now)
+
+
+class Poll(models.Model):
+    """A second vote on a dispute."""
+
+    gold = models.ForeignKey(Layer, on_delete=models.CASCADE, related_name="+")
+    dispute = models.ForeignKey(Dispute, on_delete=models.DO_NOTHING, db_constraint=False, related_name="+")
+    opened_by = models.ForeignKey(User, on_delete=models.PROTECT, related_name="+", db_index=False)
+    options = JSONTextField()
+    closed = models.BooleanField(default=False)
+
+
+class PollVote(models.Model):
+    poll = models.ForeignKey(Poll, on_delete=models.CASCADE, related_name="votes", db_index=False)
+    user = models.ForeignKey(User, on_delete=models.CASCADE, related_name="+")
+    choice = models.PositiveSmallIntegerField(null=True)
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["poll", "user"], name="one_vote_per_poll")]
+
+
+class Weighting(models.Model):
+    corpus = models.OneToOneField(Corpus, primary_key=True, on_delete=models.CASCADE)
+    weights = JSONTextField()
+
+
+class GoldSeen(models.Model):
+    """A person has been shown some of a document's gold, or of others' work on it."""
+
+    class Level(models.IntegerChoices):
+        SPANS = 1
+        LINKS = 2  # in another language, or of one dispute
+        OWN_TEXT = 3
+
+    user = models.ForeignKey(User, on_delete=models.CASCADE, related_name="+", db_index=False)
+    document = models.ForeignKey(Document, on_delete=models.CASCADE, related_name="+")
+    level = models.PositiveSmallIntegerField(choices=Level)
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["user", "document", "level"], name="seen_once")]
+
+
+class Score(models.Model):
+    """A practice, test or check layer against the gold, when it was finished."""
+
+    layer = models.OneToOneField(Layer, primary_key=True, on_delete=models.CASCADE)
+    right = models.PositiveIntegerField()
+    marked = models.PositiveIntegerField()
+    expected = models.PositiveIntegerField()
+
+
+class Qualification(models.Model):
+    corpus = models.ForeignKey(
+        Corpus, on_delete=models.CASCADE, related_name="qualifications", db_index=False
+    )
+    user = models.ForeignKey(User, on_delete=models.CASCADE, related_name="+")
+    language = models.CharField(max_length=35)
+    attempts = models.PositiveSmallIntegerField(default=0)
+    extra_attempts = models.PositiveSmallIntegerField(default=0)
+    score = models.FloatField(null=True)
+    passed = models.BooleanField(default=False)
+
+    class Meta:
+        constraints = [
+            models.UniqueConstraint(fields=["corpus", "user", "language"], name="one_qualification")
+        ]

@@ -6,6 +6,7 @@ from typing import Literal
 
 import msgspec
 
+from annotator.models import TextStep
 from annotator.projection.reading import Carried, Golds, projections_of
 from corpora.alignment.documents import ParallelDocument, parallel_batches
 from corpora.alignment.groups import is_one_to_one
@@ -125,12 +126,23 @@ class Checker:
     def check(self, documents: Sequence[ParallelDocument]) -> list[DocumentParity]:
         ids = [side.id for document in documents for side in document.sides.values()]
         golds = golds_of(ids)
-        open_golds = Layer.objects.filter(GOLD, text__in=ids, state=Layer.State.OPEN)
+        open_golds = Layer.objects.filter(GOLD, text__in=ids).exclude(state=Layer.State.FINISHED)
         disputed, projections = (
             set(open_golds.values_list("text", flat=True)),
             projections_of(documents, golds),
         )
-        return [self._document(document, golds, disputed, projections) for document in documents]
+        checked = {
+            document.id: self._document(document, golds, disputed, projections) for document in documents
+        }
+        steps = TextStep.objects.filter(text__in=ids).exclude(attention="").order_by("pk")
+        for pk, language, message in steps.values_list("text__document", "text__language", "attention"):
+            document = checked[pk]
+            document.findings.insert(
+                0, Finding("cut", document.key, pk, None, {}, [language], [], message, "")
+            )
+            if document.languages[language] not in ("differs", "unrelated"):
+                document.languages[language] = "look"
+        return list(checked.values())
 
     def _document(
         self, document: ParallelDocument, golds: Golds, disputed: set[int], projections: dict[int, Carried]
@@ -193,7 +205,7 @@ def _gap_message(gap: Gap) -> str:
     parts = [
         f"{times.get(count, f'{count} times')} in {', '.join(names)}" for count, names in languages.items()
     ]
-    return f"“{gap.name[:QUOTED]}”: {'; '.join(parts)}."
+    return f"“{gap.name[:QUOTED]}”{f' as {gap.label}' * bool(gap.label)}: {'; '.join(parts)}."
 
 
 def _finding(

@@ -1,21 +1,24 @@
 """Changing a corpus's settings, some of which change what the vote gives."""
 
+from operator import attrgetter
 from typing import Any
 
 from django.db import transaction
 
-from annotator.gold import vote_start
+from annotator.tallying.services import VoteOptions, vote_start
 from corpora.alignment.services import corpus_advance
 from corpora.models import Corpus
 from corpora.services import corpus_update
 from parallink.accounts.models import User
 
+_RULES = attrgetter("vote_rule", "vote_method", "annotators_per_text", "two_stages")
+
 
 @transaction.atomic
 def settings_update(*, corpus: Corpus, user: User, **changes: Any) -> None:
-    rules = corpus.vote_rule, corpus.annotators_per_text
+    rules = _RULES(corpus)
     corpus_update(corpus=corpus, **changes)
-    if rules != (corpus.vote_rule, corpus.annotators_per_text) and corpus.layers.exists():
-        vote_start(corpus=corpus, user=user, complete_only=True)
+    if rules != _RULES(corpus) and corpus.layers.exists():
+        vote_start(corpus=corpus, user=user, options=VoteOptions(complete_only=True))
     if corpus.chain and changes.keys() & {"chain", "pivot"}:
         corpus_advance(corpus)

@@ -31,7 +31,11 @@ class Suggestion(msgspec.Struct):
 def suggestions_find(*, layer: Layer, user: User) -> list[Suggestion]:
     """The annotator's own names come before the knowledge base's, and longer ones before shorter."""
     corpus = layer.corpus
-    if layer.is_gold or layer.is_review or corpus.suggestions == corpus.Suggestions.OFF:
+    if (
+        layer.is_gold
+        or layer.stage != Layer.Stage.FROM_SCRATCH
+        or corpus.suggestions == corpus.Suggestions.OFF
+    ):
         return []
     catalogue = catalogue_for(corpus, layer.text.language)
     mentions = mentions_by_layer([layer.pk])[layer.pk]

@@ -1,15 +1,18 @@
 import msgspec
 from django.conf import settings
 
-from annotator.agreement.measures import Agreement
+from annotator.agreement.results import Agreement
 from annotator.agreement_reports import corpus_agreement
-from annotator.gold import VoteReport, corpus_vote
+from annotator.assignments import abandoned_release
 from annotator.parity import ParityReport, corpus_parity
 from annotator.projection.accepting import unreviewed_withdraw
+from annotator.projection.misses import Misses, corpus_misses
 from annotator.projection.services import ProjectOptions, ProjectReport, corpus_catch_up, corpus_project
+from annotator.tallying.services import VoteOptions, VotePreview, corpus_vote, vote_preview
+from annotator.tallying.tally import VoteReport
 from corpora.models import Corpus
 from parallink.jobs.models import Job
-from parallink.jobs.runner import handles
+from parallink.jobs.runner import chore, handles
 from parallink.progress import Progress
 
 FINDINGS_KEPT = 1_000
@@ -18,12 +21,19 @@ FINDINGS_KEPT = 1_000
 @handles("vote")
 def vote(job: Job, progress: Progress) -> VoteReport:
     corpus = Corpus.objects.get(pk=job.arguments["corpus"])
-    return corpus_vote(corpus=corpus, complete_only=job.arguments["complete_only"], progress=progress)
+    return corpus_vote(
+        corpus=corpus, options=msgspec.convert(job.arguments["options"], VoteOptions), progress=progress
+    )
 
 
 @handles("agreement")
 def measure_agreement(job: Job, progress: Progress) -> Agreement:
-    return corpus_agreement(Corpus.objects.get(pk=job.arguments["corpus"]), job.arguments["kb"], progress)
+    return corpus_agreement(
+        Corpus.objects.get(pk=job.arguments["corpus"]),
+        job.arguments["kb"],
+        progress,
+        job.arguments["variant"],
+    )
 
 
 @handles("project")
@@ -47,3 +57,20 @@ def withdraw(job: Job, progress: Progress) -> dict[str, int]:
 def check_parity(job: Job, progress: Progress) -> ParityReport:
     corpus = Corpus.objects.get(pk=job.arguments["corpus"])
     return corpus_parity(corpus, job.arguments["variant"], progress, limit=FINDINGS_KEPT)
+
+
+@handles("vote_preview")
+def preview_vote(job: Job, progress: Progress) -> VotePreview:
+    corpus = Corpus.objects.get(pk=job.arguments["corpus"])
+    return vote_preview(corpus=corpus, method=job.arguments["method"], progress=progress)
+
+
+@handles("misses")
+def measure_misses(job: Job, progress: Progress) -> dict[str, Misses]:
+    return corpus_misses(Corpus.objects.get(pk=job.arguments), progress)
+
+
+@chore
+def release_abandoned_texts() -> None:
+    for corpus in Corpus.objects.filter(deleted_at=None):
+        abandoned_release(corpus)

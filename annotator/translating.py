@@ -9,10 +9,12 @@ from django.db.models import Count, Exists, OuterRef, Q, QuerySet
 from django.utils import timezone
 
 from annotator.models import Translation
+from annotator.revising.trail import Trail
 from corpora.alignment.documents import documents_lock
 from corpora.alignment.services import corpus_advance
 from corpora.models import Corpus, Document, Revision, Text
-from corpora.records import Alignment
+from corpora.records import Alignment, Mention
+from corpora.splices import overlapping
 from corpora.validation import MAX_TEXT, invalid, language_clean
 from knowledge.languages import base_language
 from knowledge.text import Span, split_sentences
@@ -89,7 +91,10 @@ def _free(user: User) -> dict[Task, Q]:
     """What someone who has left the corpus held is free again."""
     return {
         "write": Q(~Exists(_holders("translator")), state=State.WRITING),
-        "review": Q(state=State.REVIEWING) & ~Exists(_holders("reviewer")) & ~Q(translator=user),
+        "review": Q(state=State.REVIEWING)
+        & ~Exists(_holders("reviewer"))
+        & ~Exists(Translation.writers.through.objects.filter(translation=OuterRef("pk"), user=user))
+        & ~Q(translator=user),
     }
 
 
@@ -122,6 +127,8 @@ def translation_claim(
     )
     if translation := free.select_related("source").order_by("pk").first():
         setattr(translation, "translator" if task == "write" else "reviewer", user)
+        if task == "write":
+            translation.reviewer = None
         if not translation.sentences:
             translation.revision_id = translation.source.revision_id
         translation.save()
@@ -147,6 +154,18 @@ def sentence_save(*, translation: Translation, user: User, edit: SentenceEdit) -
     if sum(map(len, translation.sentences.values())) > MAX_TEXT // 2:
         raise invalid(f"A translation can have at most {MAX_TEXT // 2:,} characters.")
     translation.save(update_fields=["sentences"])
+    if translation.state == State.WRITING:
+        translation.writers.add(user)
+
+
+def sources_now(translation: Translation) -> list[list[int]]:
+    """For each sentence that was given to translate, what a curator's edits have made of it."""
+    text, given = translation.source, translation.revision.sentences
+    if text.revision_id == translation.revision_id:
+        return [[number] for number in range(len(given))]
+    trail = Trail(text)
+    moved = [trail.follow(Mention(*span), translation.revision_id) for span in given]
+    return [overlapping(text.revision.sentences, mention.span) if mention else [] for mention in moved]
 
 
 @transaction.atomic
@@ -155,8 +174,14 @@ def translation_finish(*, translation: Translation, user: User) -> None:
     corpus = Corpus.objects.select_for_update(no_key=True).get(pk=translation.corpus_id)
     _lock(translation, user)
     source = translation.revision
-    for number, (start, end) in enumerate(source.sentences):
-        if source.content[start:end].strip() and not translation.sentences.get(str(number), "").strip():
+    for number, ((start, end), now) in enumerate(
+        zip(source.sentences, sources_now(translation), strict=True)
+    ):
+        if (
+            now
+            and source.content[start:end].strip()
+            and not translation.sentences.get(str(number), "").strip()
+        ):
             raise invalid(f"Sentence {number + 1} has no translation yet.")
     if translation.state == State.WRITING:
         translation.state, translation.handed_in = State.REVIEWING, translation.sentences
@@ -171,14 +196,19 @@ def translation_give_back(*, translation: Translation, user: User, remark: str =
     """With a remark, a reviewer sends it back to its translator. Otherwise it is free for someone else."""
     _lock(translation, user)
     if translation.state == State.WRITING:
-        translation.translator = None
+        translation.translator = translation.reviewer = None
     elif remark.strip():
         translation.state, translation.remark = State.WRITING, remark.strip()
     else:
         translation.reviewer = None
-    if translation.state == State.WRITING and not translation.translator:
-        translation.reviewer = None
     translation.save()
+
+
+def translation_release(*, translation: Translation) -> None:
+    """A curator frees it for someone else. What has been written stays."""
+    rows = Translation.objects.filter(pk=translation.pk)
+    rows.filter(state=State.WRITING).update(translator=None, reviewer=None)
+    rows.filter(state=State.REVIEWING).update(reviewer=None)
 
 
 def _assembled(translation: Translation) -> tuple[str, list[Span], Alignment]:
@@ -186,12 +216,16 @@ def _assembled(translation: Translation) -> tuple[str, list[Span], Alignment]:
     source, language = translation.revision, translation.language
     space = "" if base_language(language) in _UNSPACED else " "
     content, sentences, groups, reached = "", list[Span](), [], 0
-    for number, (start, end) in enumerate(source.sentences):
+    for number, ((start, end), now) in enumerate(
+        zip(source.sentences, sources_now(translation), strict=True)
+    ):
+        if not now:
+            continue
         words = translation.sentences.get(str(number), "").strip()
         content += ("\n" * source.content.count("\n", reached, start) or space) if content and words else ""
         spans = [(len(content) + a, len(content) + b) for a, b in split_sentences(words, language)]
         numbers = list(range(len(sentences), len(sentences) + len(spans)))
-        groups.append({translation.source.language: [number], language: numbers})
+        groups.append({translation.source.language: now, language: numbers})
         content, sentences, reached = content + words, sentences + spans, end
     return content, sentences, groups
 
@@ -207,13 +241,11 @@ def _text_add(corpus: Corpus, translation: Translation) -> None:
         corpus=corpus, document_id=document.id, language=language, revision=revision, length=len(content)
     )
     row, source = Document.objects.get(pk=document.id), document.sides[translation.source.language]
-    # If a curator has changed the source meanwhile, its sentences are left to the aligner.
-    if source.revision == translation.revision_id:
-        row.alignment = document.given + groups
+    row.alignment = document.given + groups
     origin = {"translated_from": source.language, "by": "a volunteer, and reviewed by another"}
     row.metadata[f"origin_{language}"] = origin | {"approved": timezone.now().date().isoformat()}
     row.save(update_fields=["alignment", "metadata"])
-    corpus.alignments.filter(document=document.id).delete()
+    corpus.alignments.filter(document=document.id).update(stale=True)
     corpus.languages.setdefault(language, [])
     corpus.save(update_fields=["languages"])
     corpus_advance(corpus)

@@ -8,6 +8,7 @@ from django.db.models import Q, QuerySet
 from django.shortcuts import get_object_or_404
 
 from annotator.models import Translation
+from annotator.translating import sources_now
 from corpora import access
 from corpora.access import Can
 from corpora.models import Corpus
@@ -27,9 +28,13 @@ class TranslationSummary(msgspec.Struct):
 
 
 class TranslatedSentence(msgspec.Struct):
-    """`handed_in` is the translator's wording, if it has been changed since."""
+    """`handed_in` is the translator's wording, if it has been changed since.
 
-    source: str
+    `source` is null if a curator has left the sentence out, and `source_was` is set if one has reworded it.
+    """
+
+    source: str | None
+    source_was: str | None
     text: str
     handed_in: str | None
 
@@ -69,12 +74,13 @@ def translation_summary(corpus: Corpus, row: Translation) -> TranslationSummary:
 
 
 def translation_state(user: access.Viewer, corpus: Corpus, row: Translation) -> TranslationState:
-    sentences, source = [], row.revision
-    for number, (start, end) in enumerate(source.sentences):
+    sentences, given, source = [], row.revision, row.source.revision
+    for number, now in enumerate(sources_now(row)):
         text, first = row.sentences.get(str(number), ""), (row.handed_in or {}).get(str(number))
-        sentences.append(
-            TranslatedSentence(source.content[start:end], text, first if first != text else None)
-        )
+        was = given.content[slice(*given.sentences[number])]
+        words = source.content[source.sentences[now[0]][0] : source.sentences[now[-1]][1]] if now else None
+        reworded = was if words not in (was, None) else None
+        sentences.append(TranslatedSentence(words, reworded, text, first if first != text else None))
     writable = row.holder_id == user.pk and access.allows(corpus, Can.ANNOTATE)
     summary = msgspec.structs.asdict(translation_summary(corpus, row))
     return TranslationState(**summary, writable=writable, remark=row.remark, sentences=sentences)

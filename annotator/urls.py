@@ -1,13 +1,27 @@
 from django.urls import path
 
 from annotator.api import agreement as agreement_api
+from annotator.api import campaign as campaign_api
 from annotator.api import curation as curation_api
+from annotator.api import disputes as disputes_api
 from annotator.api import languages as languages_api
 from annotator.api import layers as layers_api
 from annotator.api import translations as translations_api
-from annotator.views import agreement, curation, editor, languages, overview, sentences, translations
+from annotator.views import (
+    agreement,
+    campaign,
+    curation,
+    editor,
+    languages,
+    overview,
+    queue,
+    sentences,
+    translations,
+    volunteer,
+)
 
 DOCUMENT = "api/corpora/<str:slug>/documents/<int:document_id>"
+DISPUTE = "api/corpora/<str:slug>/disputes/<int:dispute_id>"
 TRANSLATION = "api/corpora/<str:slug>/translations/<int:translation_id>"
 
 urlpatterns = [
@@ -19,6 +33,8 @@ urlpatterns = [
     path("api/layers/<int:layer_id>/words", layers_api.WordsView.as_view()),
     path("api/layers/<int:layer_id>/finish", layers_api.FinishView.as_view()),
     path("api/layers/<int:layer_id>/reopen", layers_api.ReopenView.as_view()),
+    path("api/layers/<int:layer_id>/skip", layers_api.SkipView.as_view()),
+    path("api/layers/<int:layer_id>/feedback", layers_api.FeedbackView.as_view()),
     path("api/sample", curation_api.SampleView.as_view()),
     path("api/corpora/<str:slug>/next", layers_api.NextView.as_view()),
     path("api/corpora/<str:slug>/settings", curation_api.SettingsView.as_view()),
@@ -26,8 +42,23 @@ urlpatterns = [
     path("api/corpora/<str:slug>/agreement", agreement_api.AgreementView.as_view()),
     path("api/corpora/<str:slug>/comments", curation_api.CommentsView.as_view()),
     path("api/corpora/<str:slug>/vote", curation_api.VoteView.as_view()),
-    path("api/corpora/<str:slug>/disputes", curation_api.DisputesView.as_view()),
-    path("api/corpora/<str:slug>/disputes/<int:dispute_id>/decision", curation_api.DecisionView.as_view()),
+    path("api/corpora/<str:slug>/vote-preview", curation_api.PreviewView.as_view()),
+    path("api/corpora/<str:slug>/disputes", disputes_api.DisputesView.as_view()),
+    path(f"{DISPUTE}/decision", disputes_api.DecisionView.as_view()),
+    path(f"{DISPUTE}/messages", disputes_api.MessagesView.as_view()),
+    path(f"{DISPUTE}/second-vote", disputes_api.PollView.as_view()),
+    path("api/corpora/<str:slug>/texts/<int:text_id>/comparison", disputes_api.ComparisonView.as_view()),
+    path("api/corpora/<str:slug>/my-votes", disputes_api.MyVotesView.as_view()),
+    path("api/corpora/<str:slug>/my-votes/<int:poll_id>", disputes_api.MyVoteView.as_view()),
+    path("api/corpora/<str:slug>/campaign", campaign_api.CampaignView.as_view()),
+    path("api/corpora/<str:slug>/annotators", campaign_api.VolunteersView.as_view()),
+    path("api/corpora/<str:slug>/exclusions", campaign_api.ExclusionView.as_view()),
+    path("api/corpora/<str:slug>/qualifications", campaign_api.GrantView.as_view()),
+    path("api/corpora/<str:slug>/purposes", campaign_api.PurposesView.as_view()),
+    path("api/corpora/<str:slug>/projection-misses", campaign_api.MissesView.as_view()),
+    path("api/corpora/<str:slug>/my-standing", campaign_api.StandingView.as_view()),
+    path("api/corpora/<str:slug>/my-test", campaign_api.RetryView.as_view()),
+    path("api/starter-guidelines", campaign_api.StarterGuidelinesView.as_view()),
     path("api/corpora/<str:slug>/alignments", languages_api.AlignmentsView.as_view()),
     path("api/corpora/<str:slug>/projections", languages_api.ProjectView.as_view()),
     path("api/corpora/<str:slug>/unreviewed", languages_api.UnreviewedView.as_view()),
@@ -40,16 +71,25 @@ urlpatterns = [
     path("api/corpora/<str:slug>/translations", translations_api.TranslationsView.as_view()),
     path("api/corpora/<str:slug>/next-translation", translations_api.NextTranslationView.as_view()),
     path(TRANSLATION, translations_api.TranslationView.as_view(), name="api-translation"),
+    path(f"{TRANSLATION}/release", translations_api.ReleaseView.as_view()),
     path(f"{TRANSLATION}/finish", translations_api.FinishTranslationView.as_view()),
     path(f"{TRANSLATION}/give-back", translations_api.GiveBackView.as_view()),
     path("sample/", overview.sample, name="sample"),
     path("layers/<int:layer_id>/", editor.layer_page, name="layer"),
     path("c/<str:slug>/", overview.overview, name="corpus"),
-    path("c/<str:slug>/next/", overview.next_text, name="next-text"),
+    path("c/<str:slug>/next/", volunteer.next_text, name="next-text"),
+    path("c/<str:slug>/welcome/", volunteer.welcome, name="welcome"),
+    path("c/<str:slug>/votes/<int:poll_id>/", volunteer.second_vote, name="second-vote"),
+    path("layers/<int:layer_id>/feedback/", volunteer.feedback, name="feedback"),
+    path("layers/<int:layer_id>/send-back/", volunteer.send_back, name="send-back"),
+    path("c/<str:slug>/campaign/", campaign.campaign, name="campaign"),
+    path("c/<str:slug>/campaign/training/", campaign.training, name="training"),
+    path("c/<str:slug>/campaign/rules/", campaign.rules, name="rules"),
+    path("c/<str:slug>/campaign/vote/", campaign.vote, name="vote"),
     path("c/<str:slug>/settings/", overview.settings, name="settings"),
     path("c/<str:slug>/publish/", overview.publish, name="publish"),
     path("c/<str:slug>/texts/<int:text_id>/", editor.text_page, name="text"),
-    path("c/<str:slug>/texts/<int:text_id>/disputes/", curation.text_disputes, name="text-disputes"),
+    path("c/<str:slug>/texts/<int:text_id>/layers/", curation.comparison, name="comparison"),
     path("c/<str:slug>/documents/<int:document_id>/", editor.parallel_page, name="parallel"),
     path("c/<str:slug>/documents/<int:document_id>/sentences/", sentences.sentences, name="sentences"),
     path("c/<str:slug>/languages/", languages.parity, name="languages"),
@@ -60,6 +100,6 @@ urlpatterns = [
     path("c/<str:slug>/translations/<int:translation_id>/", translations.translation, name="translation"),
     path("c/<str:slug>/comments/", curation.comments, name="comments"),
     path("c/<str:slug>/agreement/", agreement.agreement, name="agreement"),
-    path("c/<str:slug>/disputes/", curation.disputes, name="disputes"),
-    path("c/<str:slug>/disputes/<int:dispute_id>/", curation.decide, name="decide"),
+    path("c/<str:slug>/disputes/", queue.disputes, name="disputes"),
+    path("c/<str:slug>/disputes/<int:dispute_id>/", queue.decide, name="decide"),
 ]

@@ -54,6 +54,8 @@ def measure(copies: int) -> dict[str, Cost]:
             "import three annotators": ["import", "work", folder / "work.jsonl"],
             "agreement": ["agreement", "work"],
             "vote": ["vote", "work"],
+            "import them again": ["import", "again", folder / "work.jsonl"],
+            "weighted vote": ["vote", "again", "--method", "weighted"],
         }
         if copies > 100:
             del steps["import that NIF"]  # past the limit on one file's size
@@ -63,7 +65,8 @@ def measure(copies: int) -> dict[str, Cost]:
 def rows(results: list[dict[str, Cost]]) -> Iterator[list[str]]:
     for step in results[0]:
         costs = [result.get(step) for result in results]
-        yield [step, *(f"{cost.seconds:.1f} s, {cost.peak_mb} MB" if cost else "" for cost in costs)]
+        if step != "import them again":
+            yield [step, *(f"{cost.seconds:.1f} s, {cost.peak_mb} MB" if cost else "" for cost in costs)]
 
 
 if __name__ == "__main__":

@@ -2,9 +2,9 @@
 
 python -m benchmarks.replay [DOCUMENTS]
 
-An action is one selection, click or key. The annotator reads in order and never looks ahead in the gold: it
-accepts a right suggestion, selects anything else, and links repeats whenever the editor offers two or more.
-Whatever that gets wrong is corrected or removed, and counted. The saved layer must equal the gold.
+An action is one selection, click or key. The annotator reads in order and never looks ahead in the gold. It
+leaves a right suggestion standing and selects anything else. At the end it dismisses each wrong suggestion,
+accepts the rest with one key, and corrects what is still wrong. The saved layer must equal the gold.
 """
 
 import sys
@@ -54,17 +54,21 @@ class Annotator:
 
     def annotate(self) -> None:
         for span, title in self.gold.items():
-            if self.saved().get(span, "") == title:
-                continue
-            if not self.accept(span, title):
+            self.saved()
+            if self.suggested(span) != (title or "NIL"):
                 self.select(span)
                 self.link(title)
-            offer = self.page.locator("#offer-repeats")
-            if offer.is_visible() and not offer.inner_text().startswith("Link 1 repeat"):
-                self.press("=", "link repeats")
-        for span in self.saved().keys() - self.gold.keys():
-            self.select(span, "remove a wrong repeat")
-            self.press("Delete", "remove a wrong repeat")
+        self.saved()
+        while wrong := [span for span in self.suggestions() if span not in self.gold]:
+            self.suggested(wrong[0])
+            self.press("Delete", "dismiss a wrong suggestion")
+            self.saved()
+        if self.suggestions():
+            self.page.evaluate(_ENDS, max(self.suggestions()))
+            self.press("Shift+Enter", "accept the other suggestions")
+        for span, title in self.gold.items() - self.saved().items():
+            self.select(span)
+            self.link(title)
         if differences := self.saved().items() ^ self.gold.items():
             raise SystemExit(f"The replay of {self.page.url} differs from the gold in {differences}.")
 
@@ -72,24 +76,24 @@ class Annotator:
         self.actions[purpose] += 1
         self.page.keyboard.press(key)
 
-    def accept(self, span: Span, title: str | None) -> bool:
-        """Pointing at a suggestion's tick shows its entity, and clicking accepts it."""
+    def suggestions(self) -> list[Span]:
+        found = self.page.request.get(f"{self.page.url.replace('/layers/', '/api/layers/')}suggestions")
+        return [(item["start"], item["end"]) for item in found.json()["results"]]
+
+    def suggested(self, span: Span) -> str | None:
+        """Pointing at a suggestion's tick shows its entity."""
         self.page.evaluate(_ENDS, span)
         tick = self.page.locator(f'.tag.suggestion[data-span="{span[0]}-{span[1]}"]')
         if not tick.count():
-            return False
+            return None
         box = tick.bounding_box()
         self.page.mouse.move(box["x"] + 10, box["y"] + 6)
-        if self.page.locator("#offer-label").inner_text() != (title or "NIL"):
-            return False
-        self.actions["accept a suggestion"] += 1
-        self.page.mouse.click(box["x"] + 10, box["y"] + 6)
-        return True
+        return self.page.locator("#offer-label").inner_text()
 
-    def select(self, span: Span, purpose: str = "select") -> None:
+    def select(self, span: Span) -> None:
         first, last = self.page.evaluate(_ENDS, span)
         exact = not set(span) <= set(word_bounds(self.text.text, "zh"))
-        self.actions[purpose] += 1
+        self.actions["select"] += 1
         self.actions["(selections with the modifier)"] += exact
         if exact:
             self.page.keyboard.down("Alt")

@@ -160,6 +160,15 @@ def layer_get(user: Viewer, layer_id: int, *, write: bool = False) -> Layer:
     return layer
 
 
+def layer_to_reopen(user: Viewer, layer_id: int) -> Layer:
+    """An annotator's layer, for its author or for a curator."""
+    layer = layer_get(user, layer_id)
+    require(layer.corpus, Can.ANNOTATE)
+    if layer.is_gold:
+        raise PermissionDenied("The gold is finished when its disputes are settled.")
+    return layer
+
+
 def layers_for(user: Viewer, corpus: Corpus) -> QuerySet[Layer]:
     """The layers of a corpus that `may_read` allows."""
     if allows(corpus, Can.CURATE):

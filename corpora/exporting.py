@@ -246,8 +246,10 @@ def _gaps(corpus: Corpus, texts: QuerySet[Text]) -> Iterator[str]:
     gold = corpus.layers.filter(GOLD)
     if count := texts.exclude(pk__in=gold.values("text")).count():
         yield f"Texts with no gold yet, written without mentions: {count:,}."
+    if count := texts.filter(pk__in=gold.filter(state=Layer.State.LINKING).values("text")).count():
+        yield f"Texts whose settled spans have not been linked yet: {count:,}."
     if count := texts.filter(pk__in=gold.filter(state=Layer.State.OPEN).values("text")).count():
-        yield f"Texts with open disputes, written with only what is agreed: {count:,}."
+        yield f"Texts with open disputes or a draft, written with only what is agreed: {count:,}."
 
 
 def _save(files: Files, to: IO[bytes], zipped: bool) -> None:

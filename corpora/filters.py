@@ -19,6 +19,7 @@ _NAMES |= {"zh": "Chinese", UNKNOWN: "Undetermined"}
 _TABS = {
     "overview": access.Can.SEE,
     "texts": access.Can.READ_GOLD,
+    "campaign": access.Can.CURATE,
     "disputes": access.Can.CURATE,
     "languages": access.Can.CURATE,
     "comments": access.Can.CURATE,
@@ -69,6 +70,11 @@ def language_direction(tag: str) -> str:
     """Where the language does not say, each paragraph's first letters do."""
     info = LANG_INFO.get(base_language(tag))
     return "auto" if info is None else "rtl" if info.get("bidi") else "ltr"
+
+
+@register.filter
+def link_label(links: Mapping[str, str | None] | None) -> str:
+    return next(filter(None, links.values()), "NIL") if links else "not linked"
 
 
 @register.filter

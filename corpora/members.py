@@ -10,10 +10,11 @@ from django.utils import timezone
 from corpora.models import Corpus, Invitation, Layer, Membership, Role
 from corpora.validation import invalid
 from parallink.accounts.models import User
-from parallink.errors import Refused
+from parallink.errors import Conflict, Refused
 
 DEFAULT_DAYS = 14
 MAX_DAYS = 365
+MAX_DOMAINS = 200
 MAX_USES = 100_000
 
 
@@ -81,9 +82,9 @@ def member_set_role(*, member: Membership, role: str) -> None:
 def member_remove(*, member: Membership) -> None:
     """Finished work stays and counts. Unfinished work is kept, and its texts go to someone else."""
     _ownership_end(member)
-    member.corpus.layers.filter(user=member.user_id, state=Layer.State.OPEN).update(
-        state=Layer.State.RELEASED
-    )
+    member.corpus.layers.filter(
+        user=member.user_id, kind=Layer.Kind.ANNOTATOR, state=Layer.State.OPEN
+    ).update(state=Layer.State.RELEASED)
     member.delete()
 
 
@@ -96,10 +97,41 @@ def _ownership_end(member: Membership) -> None:
     corpus.invitations.filter(created_by=member.user_id).delete()
 
 
-def member_set_languages(*, corpus: Corpus, user: User, languages: Sequence[str]) -> None:
-    if unknown := set(languages) - set(corpus.languages):
-        raise invalid(f"The corpus has no texts in {min(unknown)!r}.")
+def domains_of(corpus: Corpus) -> list[str]:
+    domains = corpus.documents.filter(purpose="").exclude(domain="").values_list("domain", flat=True)
+    return list(domains.distinct().order_by("domain")[:MAX_DOMAINS])
+
+
+def _membership(corpus: Corpus, user: User) -> Membership:
     # An administrator owns a corpus made by command without being a member of it.
-    member, _ = Membership.objects.get_or_create(corpus=corpus, user=user, defaults={"role": Role.ANNOTATOR})
-    member.languages = list(dict.fromkeys(languages))
-    member.save(update_fields=["languages"])
+    return Membership.objects.get_or_create(corpus=corpus, user=user, defaults={"role": Role.ANNOTATOR})[0]
+
+
+def member_set_wishes(
+    *, corpus: Corpus, user: User, languages: Sequence[str], domains: Sequence[str] = ()
+) -> None:
+    """None chosen means all, also those that are added later."""
+    if unknown := set(languages) - set(corpus.languages):
+        raise invalid(f"The corpus has no texts in {min(unknown)[:40]!r}.")
+    if domains and (unknown := set(domains) - set(domains_of(corpus))):
+        raise invalid(f"The corpus has no domain {min(unknown)[:100]!r}.")
+    member = _membership(corpus, user)
+    member.languages, member.domains = list(dict.fromkeys(languages)), list(dict.fromkeys(domains))
+    member.save(update_fields=["languages", "domains"])
+
+
+def consent_missing(corpus: Corpus, user: User) -> bool:
+    """A changed licence needs agreeing to again."""
+    if corpus.role != Role.ANNOTATOR or not (corpus.guidelines or corpus.licence):
+        return False
+    agreed = corpus.memberships.filter(user=user, agreed_at__isnull=False)
+    return not (agreed.filter(agreed_licence=corpus.licence) if corpus.licence else agreed).exists()
+
+
+def consent_give(*, corpus: Corpus, user: User, licence: str) -> None:
+    """`licence` is the one that they were shown."""
+    if licence.split() != corpus.licence.split():
+        raise Conflict("licence_changed", "This is not the corpus's licence as it is now. Read it again.")
+    member = _membership(corpus, user)
+    member.agreed_at, member.agreed_licence = timezone.now(), corpus.licence
+    member.save(update_fields=["agreed_at", "agreed_licence"])

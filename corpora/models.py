@@ -1,5 +1,5 @@
 import secrets
-from typing import TypeVar
+from typing import Literal, TypeVar
 
 from django.db import models
 from django.db.models import F, Q
@@ -38,6 +38,10 @@ class Corpus(models.Model):
         MAJORITY = "majority"
         UNANIMITY = "unanimity"
 
+    class VoteMethod(models.TextChoices):
+        MAJORITY = "majority"
+        WEIGHTED = "weighted"
+
     class Suggestions(models.TextChoices):
         ALL = "all", "From local knowledge bases and the annotator’s own work"
         OWN = "own", "Only from the annotator’s own work"
@@ -56,6 +60,20 @@ class Corpus(models.Model):
     chain = models.BooleanField(default=False)
     annotators_per_text = models.PositiveSmallIntegerField(default=3)
     vote_rule = models.CharField(max_length=12, choices=VoteRule, default=VoteRule.MAJORITY)
+    vote_method = models.CharField(max_length=10, choices=VoteMethod, default=VoteMethod.MAJORITY)
+    # CLEEK's way: spans are marked and settled first, and then everyone links those.
+    two_stages = models.BooleanField(default=False)
+    # Of a parallel corpus's documents, the share that is annotated from scratch in every language.
+    scratch_percent = models.PositiveSmallIntegerField(default=0)
+    # How long an untouched text stays with its annotator.
+    hold_hours = models.PositiveSmallIntegerField(default=48)
+    pass_mark = models.PositiveSmallIntegerField(default=80)
+    test_attempts = models.PositiveSmallIntegerField(default=3)
+    check_every = models.PositiveSmallIntegerField(default=10)
+    hide_names = models.BooleanField(default=False)
+    # The names of annotators whose work does not count.
+    excluded = JSONTextField(default=list)
+    licence = models.TextField(default="", blank=True)
     guidelines = models.TextField(default="", blank=True)
     suggestions = models.CharField(max_length=3, choices=Suggestions, default=Suggestions.ALL)
     # Whether names that annotators select may be sent to outside services, and whom those can write to.
@@ -102,6 +120,10 @@ class Membership(models.Model):
     role = models.CharField(max_length=10, choices=Role)
     # The languages that the member wants texts in. None chosen means all.
     languages = JSONTextField(default=list)
+    domains = JSONTextField(default=list)
+    # When they said that they had read the guidelines, and the licence that they then agreed to.
+    agreed_at = models.DateTimeField(null=True)
+    agreed_licence = models.TextField(default="")
     joined_at = models.DateTimeField(default=timezone.now)
 
     class Meta:
@@ -158,11 +180,18 @@ class Importable(models.Model):
 
 
 class Document(Importable):
+    class Purpose(models.TextChoices):
+        WORK = "", "Ordinary work"
+        PRACTICE = "practice"
+        TEST = "test"
+        CHECK = "check", "Hidden check"
+
     key = models.CharField(max_length=500)
     domain = models.TextField(default="")
     source = models.TextField(default="")
     licence = models.TextField(default="")
     metadata = JSONTextField(default=dict)
+    purpose = models.CharField(max_length=10, choices=Purpose, default="", db_default="")
     # Only the groups that a file or a curator gave. `Alignment` has them all.
     alignment = JSONTextField(null=True)
 
@@ -186,6 +215,8 @@ class Alignment(models.Model):
     confidences = JSONTextField()
     lowest = models.FloatField()
     doubtful = models.PositiveIntegerField()
+    # A language has been added since. The groups then only steer the next alignment.
+    stale = models.BooleanField(default=False)
     # What the last correction replaced, for undoing it.
     previous = JSONTextField(null=True)
 
@@ -229,16 +260,20 @@ class Layer(Importable):
         ANNOTATOR = "annotator"
         GOLD = "gold"
         RUN = "run"
+        TRIAL = "trial"  # an annotator's on a practice, test or check text, which no vote counts
 
     class Stage(models.IntegerChoices):
-        FROM_SCRATCH = 1
-        REVIEW = 2  # of mentions projected from another language
-        LINKING = 3  # of the spans that a first stage has settled
+        FROM_SCRATCH = 1, "Annotating"
+        REVIEW = 2, "Reviewing projections"
+        LINKING = 3, "Linking settled spans"
 
     class State(models.TextChoices):
         OPEN = "open"  # being worked on; for the gold, with open disputes
+        LINKING = "linking"  # a gold whose settled spans wait for their links
         FINISHED = "finished"
-        RELEASED = "released"  # unfinished when its author left, and no longer holding a place
+        RELEASED = "released"  # abandoned, and no longer holding a place
+        SKIPPED = "skipped"
+        EXCLUDED = "excluded"  # finished, by someone whose work does not count
 
     text = models.ForeignKey(Text, on_delete=models.CASCADE, related_name="layers")
     kind = models.CharField(max_length=10, choices=Kind)
@@ -250,6 +285,12 @@ class Layer(Importable):
     imported = models.BooleanField(default=False)
     # A gold that is neither imported nor voted on was projected, or begun by a curator.
     voted = models.BooleanField(default=False, db_default=False)
+    weighted = models.BooleanField(default=False, db_default=False)
+    # A gold whose second stage has not been voted on.
+    unlinked = models.BooleanField(default=False, db_default=False)
+    # A gold that a curator has begun, and not yet called done.
+    draft = models.BooleanField(default=False, db_default=False)
+    started_at = models.DateTimeField(null=True)
     # Kept when the layer is reopened.
     finished_at = models.DateTimeField(null=True)
 
@@ -262,6 +303,10 @@ class Layer(Importable):
                 fields=["text", "kind", "name", "stage"], condition=VISIBLE, name="one_layer_per_author"
             )
         ]
+        indexes = [
+            *Importable.Meta.indexes,
+            models.Index(fields=["corpus", "started_at"], condition=Q(state="open"), name="open_layers"),
+        ]
 
     @property
     def is_gold(self) -> bool:
@@ -270,6 +315,21 @@ class Layer(Importable):
     @property
     def is_review(self) -> bool:
         return self.stage == self.Stage.REVIEW
+
+    @property
+    def shown_kind(self) -> str:
+        """A hidden check must look like any other work."""
+        return self.Kind.ANNOTATOR.value if self.kind == self.Kind.TRIAL else self.kind
+
+    @property
+    def task(self) -> Literal["annotate", "mark", "link", "review"]:
+        if self.stage != self.Stage.FROM_SCRATCH:
+            return "review" if self.is_review else "link"
+        whole = self.is_gold or self.text.document.purpose in (
+            Document.Purpose.PRACTICE,
+            Document.Purpose.TEST,
+        )
+        return "mark" if self.corpus.two_stages and not whole else "annotate"
 
 
 class Mention(models.Model):

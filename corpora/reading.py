@@ -39,14 +39,16 @@ def text_batches(
 
 
 def layers_by_text(text_ids: list[int], which: Q) -> dict[int, dict[str, list[records.Mention]]]:
-    """Each text's chosen layers by their author's name. The gold's name is ""."""
+    """Each text's chosen layers by their `layer_key`. The gold's is ""."""
     layers = list(
-        Layer.objects.filter(which, text__in=text_ids).order_by("pk").values_list("pk", "text", "name")
+        Layer.objects.filter(which, text__in=text_ids)
+        .order_by("pk")
+        .values_list("pk", "text", "name", "stage")
     )
-    mentions = mentions_by_layer([pk for pk, _, _ in layers])
+    mentions = mentions_by_layer([pk for pk, *_ in layers])
     found: dict[int, dict[str, list[records.Mention]]] = defaultdict(dict)
-    for pk, text, name in layers:
-        found[text][name] = mentions[pk]
+    for pk, text, name, stage in layers:
+        found[text][records.layer_key(name, stage)] = mentions[pk]
     return found
 
 

@@ -69,3 +69,17 @@ class Document(Record, kw_only=True):
 
 DETAILS = ("domain", "source", "licence", "metadata", "alignment")
 """What a document may say about itself besides its id and texts."""
+
+_STAGES = {2: "/review", 3: "/linking"}
+
+
+def layer_key(author: str, stage: int) -> str:
+    """A layer's name in `annotations`. One person can have a layer in each stage."""
+    return author + _STAGES.get(stage, "")
+
+
+def author_and_stage(key: str) -> tuple[str, int]:
+    for stage, suffix in _STAGES.items():
+        if key.endswith(suffix) and key != suffix:
+            return key.removesuffix(suffix), stage
+    return key, 1

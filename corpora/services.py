@@ -17,6 +17,13 @@ MAX_ANNOTATORS = 50
 MAX_TYPES = 500
 MAX_DESCRIPTION = 10_000
 MAX_GUIDELINES = 100_000
+RANGES = {
+    "scratch_percent": (0, 100),
+    "hold_hours": (1, 8_760),
+    "pass_mark": (0, 100),
+    "test_attempts": (1, 100),
+    "check_every": (1, 1_000),
+}
 _CONTACT = re.compile(r"(?=.{5,200}$)([\w.+'-]+@[\w-]+(\.[\w-]+)+|https?://[\w.:/~%?=&#@+-]+)", re.ASCII)
 
 
@@ -72,6 +79,11 @@ def _check(corpus: Corpus) -> None:
     if len(corpus.guidelines) > MAX_GUIDELINES:
         raise invalid(f"The guidelines are longer than {MAX_GUIDELINES:,} characters.")
     contact_check(corpus.contact, needed=corpus.live_lookups)
+    if len(corpus.licence) > MAX_DESCRIPTION:
+        raise invalid(f"The licence is longer than {MAX_DESCRIPTION:,} characters.")
+    for name, (least, most) in RANGES.items():
+        if not least <= getattr(corpus, name) <= most:
+            raise invalid(f"{name} must be between {least} and {most:,}.")
     if corpus.pivot and corpus.pivot not in corpus.languages:
         raise invalid(f"The corpus has no texts in {corpus.pivot[:40]!r}, so that cannot be its pivot.")
     if not 1 <= corpus.annotators_per_text <= MAX_ANNOTATORS:

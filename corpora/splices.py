@@ -1,13 +1,14 @@
 """Edits to a text, and where its spans and sentences are afterwards."""
 
-from bisect import bisect_right
+from bisect import bisect_left, bisect_right
 from collections.abc import Collection, Sequence
 from difflib import SequenceMatcher
 from itertools import pairwise
+from operator import itemgetter
 from typing import NamedTuple
 
-from knowledge.text import Span
-from knowledge.words import word_bounds
+from knowledge.text import Span, trim
+from knowledge.words import name_spans, word_bounds
 
 
 class Splice(NamedTuple):
@@ -60,6 +61,35 @@ def span_moved(span: Span, splices: Sequence[Splice]) -> Moved:
     return Moved((start, end), cut)
 
 
+class Splicing:
+    """An edit with the text before and after it."""
+
+    def __init__(self, before: str, splices: Sequence[Splice]) -> None:
+        self.before, self.splices, self.after = before, splices, spliced(before, splices)
+        self._new = [(start, end) for start, end, _ in inverted(before, splices) if start < end]
+
+    def moved(self, span: Span) -> Moved:
+        """A span that is cut follows its words, if the edit has put them in one other place."""
+        now, cut = span_moved(span, self.splices)
+        if not cut:
+            return Moved(now, False)
+        if len(found := self._written(self.before[span[0] : span[1]])) == 1:
+            return Moved(found[0], True)
+        start, end = trim(self.after, *now) if now else (0, 0)
+        return Moved((start, end) if start < end else None, True)
+
+    def _written(self, words: str) -> list[Span]:
+        if not self._new:
+            return []
+        first = max(0, self._new[0][0] - len(words) - 1)
+        near = name_spans(self.after[first : self._new[-1][1] + len(words) + 1], "", words)
+        return [
+            (first + a, first + b)
+            for a, b in near
+            if any(first + a < d and c < first + b for c, d in self._new)
+        ]
+
+
 def rewriting(old: str, new: str, language: str, offset: int) -> list[Splice]:
     """The fewest whole words that turn a sentence into its new wording. It starts at `offset`."""
     bounds = [word_bounds(sentence, language) for sentence in (old, new)]
@@ -99,12 +129,9 @@ def successors(old: Sequence[Span], new: Sequence[Span], splices: Sequence[Splic
     """For each sentence, the numbers of the sentences that it has become."""
     if len(old) == len(new):
         return [[number] for number in range(len(old))]
-    ends, found = [end for _, end in new], []
-    for sentence in old:
-        start, end = span_moved(sentence, splices).span or (0, 0)
-        numbers, number = [], bisect_right(ends, start)
-        while number < len(new) and new[number][0] < end:
-            numbers.append(number)
-            number += 1
-        found.append(numbers)
-    return found
+    return [overlapping(new, span_moved(sentence, splices).span or (0, 0)) for sentence in old]
+
+
+def overlapping(sentences: Sequence[Span], span: Span) -> list[int]:
+    first = bisect_right(sentences, span[0], key=itemgetter(1))
+    return list(range(first, bisect_left(sentences, span[1], key=itemgetter(0))))

@@ -4,7 +4,7 @@ from django.conf import settings
 from django.utils import timezone
 
 from corpora.alignment.documents import parallel_texts
-from corpora.alignment.services import AlignReport, texts_align
+from corpora.alignment.services import AlignReport, corpus_advance, texts_align
 from corpora.exporting import ExportReport, export_to_storage
 from corpora.importing.services import import_discard, import_purge, import_read_upload
 from corpora.models import Corpus, Import
@@ -40,7 +40,10 @@ def align(job: Job, progress: Progress) -> AlignReport:
     texts = parallel_texts(corpus)
     if document := job.arguments["document"]:
         texts = texts.filter(document=document)
-    return texts_align(corpus=corpus, texts=texts, encoder=settings.ENCODER, progress=progress)
+    report = texts_align(corpus=corpus, texts=texts, encoder=settings.ENCODER, progress=progress)
+    if corpus.chain:
+        corpus_advance(corpus)
+    return report
 
 
 @handles("statistics")

@@ -35,6 +35,7 @@ urlpatterns = [
     path("api/corpora/<str:slug>/members", people_api.MembersView.as_view()),
     path("api/corpora/<str:slug>/members/<int:member_id>", people_api.MemberView.as_view()),
     path("api/corpora/<str:slug>/my-languages", people_api.LanguagesView.as_view()),
+    path("api/corpora/<str:slug>/my-consent", people_api.ConsentView.as_view()),
     path("api/corpora/<str:slug>/invitations", people_api.InvitationsView.as_view()),
     path("api/corpora/<str:slug>/invitations/<int:invitation_id>", people_api.InvitationView.as_view()),
     path("api/corpora/<str:slug>/imports", transfer_api.ImportsView.as_view(), name="api-imports"),

@@ -91,7 +91,7 @@ def _text_clean(text: Text) -> None:
         raise invalid(f"The text has {length:,} characters; the limit is {MAX_TEXT:,}. Split it.")
     if "\0" in text.text:
         raise invalid("The text holds a NUL character.")
-    if text.sentences is None:
+    if not text.sentences:
         text.sentences = split_sentences(text.text, text.language)
     previous = 0
     for start, end in text.sentences:

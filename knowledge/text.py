@@ -1,5 +1,7 @@
 """Sentences and graphemes."""
 
+from collections.abc import Sequence
+
 import regex
 import sentencex
 
@@ -9,6 +11,7 @@ Span = tuple[int, int]
 
 # sentencex slows down on very long input, so it gets a long text in windows.
 _WINDOW = 100_000
+_CONTEXT = 160
 _GRAPHEME = regex.compile(r"\X")
 _LONGEST_GRAPHEME = 64
 _STRAY = regex.compile(r"^[\s\p{Quotation_Mark}\p{Po}《〈]+|[\s\p{Quotation_Mark}\p{Po}》〉]+$")
@@ -35,6 +38,14 @@ def trim(text: str, start: int, end: int) -> Span:
     covered = text[start:end]
     start += len(covered) - len(covered.lstrip())
     return start, start + len(covered.strip())
+
+
+def in_context(text: str, sentences: Sequence[Span], span: Span) -> tuple[str, str, str]:
+    """What is before, in and after a span in its sentences, cut short if they are very long."""
+    start, end = span
+    touched = [span, *((a, b) for a, b in sentences if a < end and b > start)]
+    first, last = min(a for a, _ in touched), max(b for _, b in touched)
+    return text[max(first, start - _CONTEXT) : start], text[start:end], text[end : min(last, end + _CONTEXT)]
 
 
 def splits_grapheme(text: str, offset: int) -> bool:

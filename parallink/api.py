@@ -79,7 +79,7 @@ def page_of(kind: type) -> type[msgspec.Struct]:
     return msgspec.defstruct(f"{kind.__name__}Page", fields)
 
 
-def page_rows(rows: QuerySet[Any], asked: PageQuery) -> list[Any]:
+def page_rows(rows: QuerySet[Any] | Sequence[Any], asked: PageQuery) -> list[Any]:
     return list(rows[(asked.page - 1) * asked.size : asked.page * asked.size])
 
 

@@ -1,27 +1,24 @@
-"""Endpoints for running a corpus: settings, progress, the vote and disputes."""
+"""Endpoints for running a corpus: settings, progress, the vote and comments."""
 
 from typing import Literal
 
 import msgspec
-from django.shortcuts import get_object_or_404
 from msgspec import UNSET, UnsetType
 from rest_framework.request import Request
 from rest_framework.response import Response
 from rest_framework.views import APIView
 
 from annotator.comments import Remark, remark_of, remarks_of
-from annotator.curation import Case, cases_of, dispute_reopen, dispute_settle, disputes_of
-from annotator.gold import vote_start
-from annotator.models import Dispute
+from annotator.curation.cases import disputes_open
 from annotator.reports import LanguageProgress, corpus_progress
 from annotator.sample.loading import sample_load
 from annotator.settings import settings_update
+from annotator.tallying.services import VoteOptions, preview_start, vote_start
 from corpora import access
 from corpora.access import Can
 from corpora.api.corpora import CorpusDetails, corpus_details
 from corpora.api.jobs import JobStatus, job_status
-from corpora.records import Mention
-from parallink.api import Id, PageQuery, body, page_of, page_rows, paged, query
+from parallink.api import PageQuery, body, page_of, paged, query
 from parallink.api_types import Body
 from parallink.openapi import documented
 
@@ -38,6 +35,15 @@ class Settings(Body):
     knowledge_bases: dict[str, list[str]] | UnsetType = UNSET
     annotators_per_text: int | UnsetType = UNSET
     vote_rule: Literal["majority", "unanimity"] | UnsetType = UNSET
+    vote_method: Literal["majority", "weighted"] | UnsetType = UNSET
+    two_stages: bool | UnsetType = UNSET
+    scratch_percent: int | UnsetType = UNSET
+    hold_hours: int | UnsetType = UNSET
+    pass_mark: int | UnsetType = UNSET
+    test_attempts: int | UnsetType = UNSET
+    check_every: int | UnsetType = UNSET
+    hide_names: bool | UnsetType = UNSET
+    licence: str | UnsetType = UNSET
     guidelines: str | UnsetType = UNSET
     suggestions: Literal["all", "own", "off"] | UnsetType = UNSET
     live_lookups: bool | UnsetType = UNSET
@@ -50,21 +56,8 @@ class CorpusProgress(msgspec.Struct):
     open_disputes: int
 
 
-class VoteRequest(Body):
-    """`complete_only` leaves out texts that still wait for annotators."""
-
-    complete_only: bool = False
-
-
-class DisputeQuery(PageQuery):
-    settled: bool = False
-    text: Id | None = None
-
-
-class Decision(Body):
-    """A null `mention` keeps the span out of the gold."""
-
-    mention: Mention | None
+class PreviewRequest(Body):
+    method: Literal["majority", "weighted"] = "weighted"
 
 
 class CurationEndpoint(APIView):
@@ -85,7 +78,7 @@ class SettingsView(APIView):
 
     @documented("change_settings", body=Settings, returns=CorpusDetails)
     def patch(self, request: Request, slug: str) -> Response:
-        """A new vote rule or number of annotators starts a vote."""
+        """A new vote rule or method, workflow or number of annotators starts a vote."""
         corpus = access.corpus_get(request.user, slug, Can.MANAGE)
         settings_update(corpus=corpus, user=request.user, **msgspec.to_builtins(body(request, Settings)))
         return Response(corpus_details(corpus))
@@ -95,18 +88,23 @@ class ProgressView(CurationEndpoint):
     @documented("read_progress", returns=CorpusProgress)
     def get(self, request: Request, slug: str) -> Response:
         corpus = access.corpus_get(request.user, slug, Can.CURATE)
-        return Response(
-            CorpusProgress(corpus_progress(corpus), corpus.disputes.filter(decision=None).count())
-        )
+        return Response(CorpusProgress(corpus_progress(corpus), disputes_open(corpus).count()))
 
 
 class VoteView(CurationEndpoint):
-    @documented("run_vote", body=VoteRequest, returns=JobStatus, status=202)
+    @documented("run_vote", body=VoteOptions, returns=JobStatus, status=202)
     def post(self, request: Request, slug: str) -> Response:
         corpus = access.corpus_get(request.user, slug, Can.CURATE)
-        job = vote_start(
-            corpus=corpus, user=request.user, complete_only=body(request, VoteRequest).complete_only
-        )
+        job = vote_start(corpus=corpus, user=request.user, options=body(request, VoteOptions))
+        return Response(job_status(job), status=202)
+
+
+class PreviewView(CurationEndpoint):
+    @documented("preview_vote", body=PreviewRequest, returns=JobStatus, status=202)
+    def post(self, request: Request, slug: str) -> Response:
+        """The job's result says what the method would change in the gold."""
+        corpus = access.corpus_get(request.user, slug, Can.CURATE)
+        job = preview_start(corpus=corpus, user=request.user, method=body(request, PreviewRequest).method)
         return Response(job_status(job), status=202)
 
 
@@ -116,32 +114,3 @@ class CommentsView(CurationEndpoint):
         """Mentions that an annotator has commented on or flagged as unsure."""
         rows = remarks_of(access.corpus_get(request.user, slug, Can.CURATE))
         return paged(rows, query(request, PageQuery), Remark, remark_of)
-
-
-class DisputesView(CurationEndpoint):
-    @documented("list_disputes", query=DisputeQuery, returns=page_of(Case))
-    def get(self, request: Request, slug: str) -> Response:
-        asked = query(request, DisputeQuery)
-        rows = disputes_of(access.corpus_get(request.user, slug, Can.CURATE))
-        rows = rows.filter(decision__isnull=not asked.settled)
-        if asked.text:
-            rows = rows.filter(gold__text=asked.text)
-        return Response(page_of(Case)(rows.count(), asked.page, cases_of(page_rows(rows, asked))))
-
-
-class DecisionView(CurationEndpoint):
-    def dispute(self, request: Request, slug: str, dispute_id: int) -> Dispute:
-        return get_object_or_404(
-            disputes_of(access.corpus_get(request.user, slug, Can.CURATE)), pk=dispute_id
-        )
-
-    @documented("settle_dispute", body=Decision, returns=Case)
-    def post(self, request: Request, slug: str, dispute_id: int) -> Response:
-        dispute = self.dispute(request, slug, dispute_id)
-        dispute_settle(dispute=dispute, user=request.user, mention=body(request, Decision).mention)
-        return Response(cases_of([dispute])[0])
-
-    @documented("reopen_dispute", status=204)
-    def delete(self, request: Request, slug: str, dispute_id: int) -> Response:
-        dispute_reopen(dispute=self.dispute(request, slug, dispute_id), user=request.user)
-        return Response(status=204)

@@ -11,7 +11,7 @@ from annotator.parity import Checker, DocumentParity, parity_start
 from annotator.projection.accepting import withdraw_start
 from annotator.projection.review import projection_look
 from annotator.projection.services import ProjectOptions, project_start
-from annotator.revising.changes import ChangeEntry, change_entry, changes_of
+from annotator.revising.changes import ChangeEntry, change_entry, changes_look, changes_of
 from annotator.revising.services import TextEdit, text_edit
 from corpora import access
 from corpora.access import Can
@@ -49,6 +49,10 @@ class LookedAt(Body):
 
     language: str
     group: int | None = None
+
+
+class GoldRequest(Body):
+    done: bool = False
 
 
 class GoldLayer(msgspec.Struct):
@@ -94,9 +98,7 @@ class AlignmentView(LanguagesEndpoint):
     def post(self, request: Request, slug: str, document_id: int) -> Response:
         corpus, correction = self.corpus(request, slug, document_id), body(request, Correction)
         return Response(
-            alignment_state(
-                alignment_correct(corpus_id=corpus.pk, document_id=document_id, correction=correction)
-            )
+            alignment_state(alignment_correct(corpus=corpus, document_id=document_id, correction=correction))
         )
 
 
@@ -138,21 +140,29 @@ class UnreviewedView(LanguagesEndpoint):
 class LookedAtView(LanguagesEndpoint):
     @documented("mark_projection_looked_at", body=LookedAt, status=204)
     def post(self, request: Request, slug: str, document_id: int) -> Response:
-        """Takes off the marks that a change to the source has put on a projection."""
+        """Takes off the marks that a change to the source, or an edit of the text, has left for a curator."""
         texts, asked = self.corpus(request, slug).texts, body(request, LookedAt)
         projection_look(
             text=get_object_or_404(texts, document=document_id, language=asked.language), group=asked.group
         )
+        if asked.group is None:
+            changes_look(document_id=document_id, language=asked.language)
         return Response(status=204)
 
 
 class GoldView(LanguagesEndpoint):
-    @documented("begin_gold", returns=GoldLayer)
+    @documented("begin_gold", body=GoldRequest, returns=GoldLayer)
     def post(self, request: Request, slug: str, text_id: int) -> Response:
-        """The text's gold, made empty if it has none."""
+        """The text's gold. If it has none, an empty draft, which is unsettled until it is `done`."""
         corpus = self.corpus(request, slug)
         return Response(
-            GoldLayer(gold_begin(corpus=corpus, text=get_object_or_404(corpus.texts, pk=text_id)))
+            GoldLayer(
+                gold_begin(
+                    corpus=corpus,
+                    text=get_object_or_404(corpus.texts, pk=text_id),
+                    done=body(request, GoldRequest).done,
+                )
+            )
         )
 
 

@@ -8,7 +8,8 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 from rest_framework.views import APIView
 
-from annotator.assignments import layer_finish, layer_reopen, text_claim
+from annotator.assignments import layer_finish, layer_reopen, layer_skip, text_claim
+from annotator.campaign.feedback import Feedback, feedback_show
 from annotator.candidates import CandidateQuery, Candidates, candidates_find
 from annotator.editing import EditRequest, layer_edit
 from annotator.editor_state import LayerState, layer_state
@@ -31,10 +32,12 @@ class NextText(msgspec.Struct):
 
 
 class Suggestions(msgspec.Struct):
+    revision: int
     results: list[Suggestion]
 
 
 class WordBounds(msgspec.Struct):
+    revision: int
     bounds: list[int]
 
 
@@ -91,8 +94,24 @@ class FinishView(LayerEndpoint):
 class ReopenView(LayerEndpoint):
     @documented("reopen_layer", status=204)
     def post(self, request: Request, layer_id: int) -> Response:
-        layer_reopen(layer=_own_work(request, layer_id), user=request.user)
+        """A curator can hand anyone's work back to them. The gold waits until it is finished again."""
+        layer_reopen(layer=access.layer_to_reopen(request.user, layer_id), user=request.user)
         return Response(status=204)
+
+
+class SkipView(LayerEndpoint):
+    @documented("skip_layer", status=204)
+    def post(self, request: Request, layer_id: int) -> Response:
+        """The text goes to someone else."""
+        layer_skip(layer=_own_work(request, layer_id), user=request.user)
+        return Response(status=204)
+
+
+class FeedbackView(LayerEndpoint):
+    @documented("read_feedback", returns=Feedback)
+    def get(self, request: Request, layer_id: int) -> Response:
+        """For practice, and your work on a document that is settled in every language, which it closes."""
+        return Response(feedback_show(layer=access.layer_get(request.user, layer_id), user=request.user))
 
 
 class CandidatesView(LayerEndpoint):
@@ -108,7 +127,7 @@ class SuggestionsView(LayerEndpoint):
     def get(self, request: Request, layer_id: int) -> Response:
         """From local knowledge bases and your own work, as far as the corpus allows."""
         layer = access.layer_get(request.user, layer_id, write=True)
-        return Response(Suggestions(suggestions_find(layer=layer, user=request.user)))
+        return Response(Suggestions(layer.text.revision_id, suggestions_find(layer=layer, user=request.user)))
 
 
 class ProjectionView(LayerEndpoint):
@@ -123,4 +142,4 @@ class WordsView(LayerEndpoint):
     def get(self, request: Request, layer_id: int) -> Response:
         """The offsets that selections snap to."""
         text = access.layer_get(request.user, layer_id, write=True).text
-        return Response(WordBounds(word_bounds(text.revision.content, text.language)))
+        return Response(WordBounds(text.revision_id, word_bounds(text.revision.content, text.language)))

@@ -123,6 +123,15 @@ class TranslationView(TranslationEndpoint):
         return Response(status=204)
 
 
+class ReleaseView(TranslationEndpoint):
+    @documented("release_translation", status=204)
+    def post(self, request: Request, slug: str, translation_id: int) -> Response:
+        """A curator frees it for someone else."""
+        corpus = access.corpus_get(request.user, slug, Can.CURATE)
+        translating.translation_release(translation=translation_get(request.user, corpus, translation_id))
+        return Response(status=204)
+
+
 class FinishTranslationView(TranslationEndpoint):
     @documented("finish_translation", status=204)
     def post(self, request: Request, slug: str, translation_id: int) -> Response:

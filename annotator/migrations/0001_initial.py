@@ -22,6 +22,12 @@ class Migration(migrations.Migration):
                 ("start", models.IntegerField()),
                 ("end", models.IntegerField()),
                 ("reasons", parallink.db.JSONTextField(default=list)),
+                ("stage", models.PositiveSmallIntegerField(default=1)),
+                ("cluster", models.IntegerField(default=-1)),
+                ("lead", models.BooleanField(default=False)),
+                ("doubt", models.FloatField(default=0)),
+                ("likeness", models.CharField(default="", max_length=16)),
+                ("polled", models.BooleanField(db_default=False, default=False)),
             ],
         ),
         migrations.CreateModel(
@@ -38,6 +44,59 @@ class Migration(migrations.Migration):
                 ("changes", parallink.db.JSONTextField(default=list)),
                 ("undoes", models.CharField(max_length=64, null=True)),
                 ("created_at", models.DateTimeField(default=django.utils.timezone.now)),
+            ],
+        ),
+        migrations.CreateModel(
+            name="GoldSeen",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                (
+                    "level",
+                    models.PositiveSmallIntegerField(choices=[(1, "Spans"), (2, "Links"), (3, "Own Text")]),
+                ),
+            ],
+        ),
+        migrations.CreateModel(
+            name="Message",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("text", models.TextField()),
+                ("created_at", models.DateTimeField(default=django.utils.timezone.now)),
+            ],
+        ),
+        migrations.CreateModel(
+            name="Poll",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("options", parallink.db.JSONTextField()),
+                ("closed", models.BooleanField(default=False)),
+            ],
+        ),
+        migrations.CreateModel(
+            name="PollVote",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("choice", models.PositiveSmallIntegerField(null=True)),
             ],
         ),
     ]

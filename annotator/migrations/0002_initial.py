@@ -16,6 +16,38 @@ class Migration(migrations.Migration):
     ]
 
     operations = [
+        migrations.CreateModel(
+            name="Score",
+            fields=[
+                (
+                    "layer",
+                    models.OneToOneField(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        primary_key=True,
+                        serialize=False,
+                        to="corpora.layer",
+                    ),
+                ),
+                ("right", models.PositiveIntegerField()),
+                ("marked", models.PositiveIntegerField()),
+                ("expected", models.PositiveIntegerField()),
+            ],
+        ),
+        migrations.CreateModel(
+            name="Weighting",
+            fields=[
+                (
+                    "corpus",
+                    models.OneToOneField(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        primary_key=True,
+                        serialize=False,
+                        to="corpora.corpus",
+                    ),
+                ),
+                ("weights", parallink.db.JSONTextField()),
+            ],
+        ),
         migrations.AddField(
             model_name="dispute",
             name="corpus",
@@ -74,6 +106,94 @@ class Migration(migrations.Migration):
                 null=True, on_delete=django.db.models.deletion.CASCADE, related_name="+", to="annotator.edit"
             ),
         ),
+        migrations.AddField(
+            model_name="goldseen",
+            name="document",
+            field=models.ForeignKey(
+                on_delete=django.db.models.deletion.CASCADE, related_name="+", to="corpora.document"
+            ),
+        ),
+        migrations.AddField(
+            model_name="goldseen",
+            name="user",
+            field=models.ForeignKey(
+                db_index=False,
+                on_delete=django.db.models.deletion.CASCADE,
+                related_name="+",
+                to=settings.AUTH_USER_MODEL,
+            ),
+        ),
+        migrations.AddField(
+            model_name="message",
+            name="author",
+            field=models.ForeignKey(
+                db_index=False,
+                on_delete=django.db.models.deletion.PROTECT,
+                related_name="+",
+                to=settings.AUTH_USER_MODEL,
+            ),
+        ),
+        migrations.AddField(
+            model_name="message",
+            name="dispute",
+            field=models.ForeignKey(
+                db_constraint=False,
+                on_delete=django.db.models.deletion.DO_NOTHING,
+                related_name="+",
+                to="annotator.dispute",
+            ),
+        ),
+        migrations.AddField(
+            model_name="message",
+            name="gold",
+            field=models.ForeignKey(
+                on_delete=django.db.models.deletion.CASCADE, related_name="+", to="corpora.layer"
+            ),
+        ),
+        migrations.AddField(
+            model_name="poll",
+            name="dispute",
+            field=models.ForeignKey(
+                db_constraint=False,
+                on_delete=django.db.models.deletion.DO_NOTHING,
+                related_name="+",
+                to="annotator.dispute",
+            ),
+        ),
+        migrations.AddField(
+            model_name="poll",
+            name="gold",
+            field=models.ForeignKey(
+                on_delete=django.db.models.deletion.CASCADE, related_name="+", to="corpora.layer"
+            ),
+        ),
+        migrations.AddField(
+            model_name="poll",
+            name="opened_by",
+            field=models.ForeignKey(
+                db_index=False,
+                on_delete=django.db.models.deletion.PROTECT,
+                related_name="+",
+                to=settings.AUTH_USER_MODEL,
+            ),
+        ),
+        migrations.AddField(
+            model_name="pollvote",
+            name="poll",
+            field=models.ForeignKey(
+                db_index=False,
+                on_delete=django.db.models.deletion.CASCADE,
+                related_name="votes",
+                to="annotator.poll",
+            ),
+        ),
+        migrations.AddField(
+            model_name="pollvote",
+            name="user",
+            field=models.ForeignKey(
+                on_delete=django.db.models.deletion.CASCADE, related_name="+", to=settings.AUTH_USER_MODEL
+            ),
+        ),
         migrations.CreateModel(
             name="Projection",
             fields=[
@@ -97,6 +217,39 @@ class Migration(migrations.Migration):
             ],
         ),
         migrations.CreateModel(
+            name="Qualification",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("language", models.CharField(max_length=35)),
+                ("attempts", models.PositiveSmallIntegerField(default=0)),
+                ("extra_attempts", models.PositiveSmallIntegerField(default=0)),
+                ("score", models.FloatField(null=True)),
+                ("passed", models.BooleanField(default=False)),
+                (
+                    "corpus",
+                    models.ForeignKey(
+                        db_index=False,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="qualifications",
+                        to="corpora.corpus",
+                    ),
+                ),
+                (
+                    "user",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="+",
+                        to=settings.AUTH_USER_MODEL,
+                    ),
+                ),
+            ],
+        ),
+        migrations.CreateModel(
             name="TextChange",
             fields=[
                 (
@@ -107,6 +260,7 @@ class Migration(migrations.Migration):
                 ),
                 ("action", models.CharField(max_length=12)),
                 ("group", parallink.db.JSONTextField(null=True)),
+                ("snapshots", parallink.db.JSONTextField(default=dict)),
                 ("created_at", models.DateTimeField(default=django.utils.timezone.now)),
                 (
                     "author",
@@ -149,6 +303,7 @@ class Migration(migrations.Migration):
                 ("was", parallink.db.JSONTextField()),
                 ("now", parallink.db.JSONTextField()),
                 ("disturbed", parallink.db.JSONTextField()),
+                ("attention", models.TextField(default="")),
                 (
                     "before",
                     models.OneToOneField(
@@ -240,6 +395,7 @@ class Migration(migrations.Migration):
                         to=settings.AUTH_USER_MODEL,
                     ),
                 ),
+                ("writers", models.ManyToManyField(related_name="+", to=settings.AUTH_USER_MODEL)),
             ],
         ),
         migrations.CreateModel(
@@ -285,12 +441,38 @@ class Migration(migrations.Migration):
         migrations.AddIndex(
             model_name="dispute",
             index=models.Index(
-                condition=models.Q(("decision", None)), fields=["corpus", "gold"], name="open_disputes"
+                condition=models.Q(("decision", None), ("lead", True)),
+                fields=["corpus", "-doubt", "id"],
+                name="dispute_queue",
+            ),
+        ),
+        migrations.AddIndex(
+            model_name="dispute",
+            index=models.Index(
+                condition=models.Q(("decision", None), ("lead", True)),
+                fields=["corpus", "likeness"],
+                name="alike_disputes",
             ),
         ),
         migrations.AddConstraint(
             model_name="dispute",
-            constraint=models.UniqueConstraint(fields=("gold", "start", "end"), name="one_dispute_per_span"),
+            constraint=models.UniqueConstraint(
+                fields=("gold", "start", "end", "stage"), name="one_dispute_per_span"
+            ),
+        ),
+        migrations.AddConstraint(
+            model_name="goldseen",
+            constraint=models.UniqueConstraint(fields=("user", "document", "level"), name="seen_once"),
+        ),
+        migrations.AddConstraint(
+            model_name="pollvote",
+            constraint=models.UniqueConstraint(fields=("poll", "user"), name="one_vote_per_poll"),
+        ),
+        migrations.AddConstraint(
+            model_name="qualification",
+            constraint=models.UniqueConstraint(
+                fields=("corpus", "user", "language"), name="one_qualification"
+            ),
         ),
         migrations.AddConstraint(
             model_name="translation",

@@ -4,11 +4,11 @@ from django.db import transaction
 from django.db.models import Exists, OuterRef
 from msgspec.structs import replace
 
-from annotator.gold import golds_ensure, texts_lock
-from annotator.models import Dispute, Edit
+from annotator.gold import empty_golds_delete, golds_ensure, texts_lock
+from annotator.models import Dispute
 from annotator.projection.reading import Carried
 from corpora.mentions import mention_values, mentions_by_layer, mentions_insert, mentions_replace
-from corpora.models import Corpus, Layer, Mention
+from corpora.models import Corpus, Layer
 from corpora.reading import FINISHED_WORK, GOLD, REVIEWS, text_batches
 from knowledge.text import Span
 from parallink.accounts.models import User
@@ -44,7 +44,6 @@ def withdraw_start(*, corpus: Corpus, user: User) -> Job:
 
 
 def unreviewed_withdraw(*, corpus: Corpus) -> int:
-    """A gold that had nothing else goes too, so that its text does not pass for one with nothing to mark."""
     removed = 0
     for ids in text_batches(corpus.texts.filter(projection__isnull=False), size=200):
         with transaction.atomic():
@@ -54,8 +53,5 @@ def unreviewed_withdraw(*, corpus: Corpus) -> int:
             after = {gold: [m for m in mentions if not m.unreviewed] for gold, mentions in before.items()}
             mentions_replace({gold: after[gold] for gold in after if after[gold] != before[gold]})
             removed += sum(len(before[gold]) - len(after[gold]) for gold in after)
-            used = Exists(Edit.objects.filter(layer=OuterRef("pk"))) | Exists(
-                Mention.objects.filter(layer=OuterRef("pk"))
-            )
-            Layer.objects.filter(~used, pk__in=after, voted=False, imported=False).delete()
+            empty_golds_delete(after)
     return removed

@@ -51,6 +51,7 @@ def same_entity(one: Mention, other: Mention) -> bool:
 def current(items: Sequence[Item], gold: Sequence[Mention], content: str) -> list[Item]:
     """An item for each mention that the source has now, and for each placed one that it has lost."""
     by_span = {item.source.span: item for item in items}
+    gold = [mention for mention in gold if not mention.unreviewed]
     spans = {mention.span for mention in gold}
     lost = [item for span, item in by_span.items() if span not in spans]
     now = []

@@ -36,8 +36,12 @@ class Projected(msgspec.Struct):
 
 
 class ProjectionState(msgspec.Struct):
-    """`source` is a language, or null if nothing has been projected into this layer."""
+    """`source` is a language, or null if nothing has been projected into this layer.
 
+    `layout` changes when any of the document's texts or aligned groups does.
+    """
+
+    layout: str | None
     source: str | None
     results: list[Projected]
 
@@ -52,7 +56,7 @@ def projection_state(layer: Layer) -> ProjectionState:
     """Work from scratch gets none, since it must not see any gold."""
     projection = projection_of(layer.text) if layer.is_review or layer.is_gold else None
     if projection is None:
-        return ProjectionState(None, [])
+        return ProjectionState(None, None, [])
     labels = Labels(layer.corpus, layer.text.language)
     labels.look_up(item.source for item, _ in projection.items)
     for item, _ in projection.items:
@@ -66,7 +70,7 @@ def projection_state(layer: Layer) -> ProjectionState:
         candidate = own_candidate("projected", mention.links, mention.type, known)
         candidate.label = candidate.label if links_in(mention.links) else item.words
         results.append(Projected(state, group, item.words, item.source.span, mention, candidate, item.change))
-    return ProjectionState(projection.source, results)
+    return ProjectionState(projection.document.layout, projection.source, results)
 
 
 @transaction.atomic

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 import msgspec
 from django.conf import settings
 from django.db import transaction
-from django.db.models import Exists, OuterRef, QuerySet
+from django.db.models import Exists, OuterRef, Q, QuerySet
 from msgspec.structs import replace
 
 from annotator.gold import texts_lock
@@ -23,6 +23,7 @@ from corpora.alignment.services import (
     texts_align,
     texts_unaligned,
 )
+from corpora.mentions import is_unreviewed
 from corpora.models import Corpus, Layer, Text
 from corpora.reading import GOLD, REVIEWS, golds_of
 from corpora.validation import invalid, language_clean
@@ -44,7 +45,10 @@ class ProjectOptions(Body):
 
 
 class ProjectReport(msgspec.Struct):
-    """`unplaced` mentions are left for reviewers to select. `unsettled` documents have no settled source."""
+    """`unplaced` mentions are left for reviewers to select. `unsettled` documents have no settled source.
+
+    Texts with an `other_source` are being reviewed from another language, or are this one's own source.
+    """
 
     source: str
     texts: int = 0
@@ -53,6 +57,7 @@ class ProjectReport(msgspec.Struct):
     accepted: int = 0
     unsettled: int = 0
     unrelated: int = 0
+    other_source: int = 0
     notes: list[str] = []
 
 
@@ -70,7 +75,8 @@ def source_check(corpus: Corpus, given: str | None) -> str:
 
 def _settled(corpus: Corpus, language: str) -> QuerySet[Text]:
     gold = Layer.objects.filter(GOLD, text=OuterRef("pk"), state=Layer.State.FINISHED)
-    return parallel_texts(corpus).filter(Exists(gold), language=language)
+    only_projected = Q(is_unreviewed(), voted=False, imported=False)
+    return parallel_texts(corpus).filter(Exists(gold.filter(~only_projected)), language=language)
 
 
 def project_start(*, corpus: Corpus, user: User, options: ProjectOptions) -> Job:
@@ -87,9 +93,14 @@ def corpus_project(
     texts_align(corpus=corpus, texts=texts_unaligned(corpus), encoder=encoder, progress=progress)
     sources = _settled(corpus, source)
     targets = corpus.texts.filter(document__in=sources.values("document")).exclude(language=source)
+    # Nothing goes back to where it came from, or takes the place of a projection that is in use.
+    origin = Projection.objects.filter(source=OuterRef("pk"), text__language=source)
+    in_use = Layer.objects.filter(GOLD | REVIEWS, text=OuterRef("pk"), text__projection__isnull=False)
+    barred = Exists(origin) | Exists(in_use.exclude(text__projection__source__language=source))
     run = _Run(corpus, source, encoder, options.accept)
+    run.report.other_source = targets.filter(barred).count()
     run.report.unsettled = parallel_texts(corpus).filter(language=source).count() - sources.count()
-    return run.over(targets, progress)
+    return run.over(targets.filter(~barred), progress)
 
 
 def corpus_catch_up(*, corpus: Corpus, progress: Progress) -> None:
@@ -97,9 +108,7 @@ def corpus_catch_up(*, corpus: Corpus, progress: Progress) -> None:
     texts_align(corpus=corpus, texts=texts_unaligned(corpus), encoder=settings.ENCODER, progress=progress)
     if corpus.chain:
         source = corpus.pivot_language
-        # A gold that a curator has only begun is not yet anything to review.
-        begun = Layer.objects.filter(GOLD, text=OuterRef("pk"), voted=False, imported=False)
-        sources = _settled(corpus, source).filter(~Exists(begun), unrelated=False)
+        sources = _settled(corpus, source).filter(unrelated=False)
         targets = corpus.texts.filter(
             document__in=sources.values("document"), projection=None, unrelated=False
         )

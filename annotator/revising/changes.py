@@ -17,6 +17,7 @@ class ChangedText(msgspec.Struct):
     now: list[str]
     flagged: int
     set_aside: list[str]
+    attention: str
 
 
 class ChangeEntry(msgspec.Struct):
@@ -40,7 +41,15 @@ def change_entry(change: TextChange) -> ChangeEntry:
     for step in change.steps.all():
         mentions = msgspec.convert(step.disturbed, Disturbance).mentions
         gone = [step.before.content[item.was.start : item.was.end] for item in mentions if item.now is None]
-        texts.append(ChangedText(step.text.language, step.was, step.now, len(mentions) - len(gone), gone))
+        texts.append(
+            ChangedText(
+                step.text.language, step.was, step.now, len(mentions) - len(gone), gone, step.attention
+            )
+        )
     return ChangeEntry(
         change.pk, change.action, change.author.username, change.created_at, change.undoes_id, texts
     )
+
+
+def changes_look(*, document_id: int, language: str) -> None:
+    TextStep.objects.filter(text__document=document_id, text__language=language).update(attention="")

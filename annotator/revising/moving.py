@@ -1,6 +1,7 @@
 """Moves everything that points into a text along with an edit."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator
+from typing import Any
 
 import msgspec
 from msgspec.structs import replace
@@ -12,7 +13,7 @@ from annotator.revising.trail import mention_moved
 from corpora.mentions import mentions_by_layer, mentions_replace
 from corpora.models import Layer
 from corpora.records import Mention
-from corpora.splices import Splice, span_moved
+from corpora.splices import Splicing
 from knowledge.text import Span
 
 
@@ -25,11 +26,10 @@ class Disturbed(msgspec.Struct):
 
 
 class DisturbedDispute(msgspec.Struct):
-    gold: int
-    was: Span
+    """`row` is as it was."""
+
+    row: dict[str, Any]
     now: Span | None
-    reasons: list[str]
-    decision: int | None
 
 
 class Disturbance(msgspec.Struct):
@@ -39,7 +39,7 @@ class Disturbance(msgspec.Struct):
     disputes: list[DisturbedDispute] = []
 
 
-def layers_move(text_id: int, splices: Sequence[Splice], restoring: Disturbance) -> Disturbance:
+def layers_move(text_id: int, splicing: Splicing, restoring: Disturbance) -> Disturbance:
     layers = Layer.objects.select_for_update(no_key=True).filter(text=text_id).order_by("pk")
     kinds, disturbance = dict(layers.values_list("pk", "kind")), Disturbance()
     moved = {}
@@ -50,59 +50,77 @@ def layers_move(text_id: int, splices: Sequence[Splice], restoring: Disturbance)
         placed = {item.was.span: item.was for item in undone}
         rest = [mention for mention in mentions if all(mention != item.now for item in undone)]
         # Where two come to share a span, the one whose words are unchanged keeps it.
-        for mention in sorted(rest, key=lambda mention: span_moved(mention.span, splices).cut):
-            now = mention_moved(mention, splices)
+        for mention in sorted(rest, key=lambda mention: splicing.moved(mention.span).cut):
+            now = mention_moved(mention, splicing)
             if now and placed.setdefault(now.span, now) is not now:
                 now = None
-            if now is None or span_moved(mention.span, splices).cut:
+            if now is None or splicing.moved(mention.span).cut:
                 disturbance.mentions.append(Disturbed(layer, mention, now))
         moved[layer] = list(placed.values())
     mentions_replace(moved)
     golds = [layer for layer, kind in kinds.items() if kind == Layer.Kind.GOLD]
-    disturbance.disputes = _disputes_move(golds, splices, restoring.disputes)
+    disturbance.disputes = _disputes_move(golds, splicing, restoring.disputes)
     return disturbance
 
 
 def _disputes_move(
-    golds: list[int], splices: Sequence[Splice], restoring: list[DisturbedDispute]
+    golds: list[int], splicing: Splicing, restoring: list[DisturbedDispute]
 ) -> list[DisturbedDispute]:
     disputes, disturbed = Dispute.objects.filter(gold__in=golds), []
-    original = {item.now: item.was for item in restoring if item.now}
-    placed: dict[Span, Dispute] = {}
-    for row in sorted(disputes, key=lambda row: span_moved(row.span, splices).cut):
-        was, (now, cut) = row.span, span_moved(row.span, splices)
-        now = original.get(was, now)
-        if now and placed.setdefault(now, row) is row:
+    original = {item.row["id"]: (item.row["start"], item.row["end"]) for item in restoring}
+    placed: dict[tuple[Span, int], Dispute] = {}
+    for values in sorted(disputes.values(), key=lambda row: splicing.moved((row["start"], row["end"])).cut):
+        row = Dispute(**values)
+        now, cut = splicing.moved(row.span)
+        now = original.get(row.pk, now)
+        if now and placed.setdefault((now, row.stage), row) is row:
             row.start, row.end = now
         else:
             now = None
         if cut or not now:
-            disturbed.append(DisturbedDispute(row.gold_id, was, now, row.reasons, row.decision_id))
-    for item in (item for item in restoring if item.now is None and item.was not in placed):
-        corpus = Layer.objects.values_list("corpus", flat=True).get(pk=item.gold)
-        where = {"corpus_id": corpus, "gold_id": item.gold, "start": item.was[0], "end": item.was[1]}
-        placed[item.was] = Dispute(**where, reasons=item.reasons, decision_id=item.decision)
+            disturbed.append(DisturbedDispute(dict(values), now))
+    for row in (Dispute(**item.row) for item in restoring if item.now is None):
+        placed.setdefault((row.span, row.stage), row)
+    _leads_mend(placed.values())
     disputes.all().delete()
     Dispute.objects.bulk_create(placed.values())
     states_update(golds)
     return disturbed
 
 
-def projections_move(splices: dict[int, Sequence[Splice]], document_id: int) -> None:
-    """`splices` are by text. A source that was cut differs from its item, and so gets another look."""
-    for row in Projection.objects.select_for_update(no_key=True, of=["self"]).filter(
-        text__document=document_id
-    ):
-        ours, theirs = splices.get(row.pk, ()), splices.get(row.source_id, ())
-        items = [_item_moved(item, ours, theirs) for item in items_read(row.items)]
-        row.items = [item for item in items if item]
+def _leads_mend(rows: Iterable[Dispute]) -> None:
+    """A case may have lost or regained its first span."""
+    cases = set()
+    for row in sorted(rows, key=lambda row: row.span):
+        case = row.stage, row.cluster, row.decision_id
+        row.lead = bool(row.reasons) and case not in cases
+        cases.add(case)
+
+
+def projections_move(
+    edits: dict[int, Splicing], document_id: int, restoring: dict[str, Any]
+) -> dict[str, Any]:
+    """`edits` are by text. Gives what an undo needs, which puts back all that has not changed since."""
+    rows, undoing = Projection.objects.select_for_update(no_key=True, of=["self"]), {}
+    for row in rows.filter(text__document=document_id):
+        before = items_read(row.items)
+        was, became = map(items_read, restoring.get(str(row.pk), ([], [])))
+        ours, theirs = (edits.get(text) or Splicing("", []) for text in (row.pk, row.source_id))
+        row.items = was if was and became == before else list(_items_moved(before, ours, theirs))
         row.save(update_fields=["items"])
+        if any(ours.moved(item.span or (0, 0)).cut or theirs.moved(item.source.span).cut for item in before):
+            undoing[str(row.pk)] = before, row.items
+    return undoing
 
 
-def _item_moved(item: Item, target: Sequence[Splice], source: Sequence[Splice]) -> Item | None:
-    span = item.span and span_moved(item.span, target).span
-    start, end = span_moved(item.source.span, source).span or (-item.source.end, -item.source.start)
-    # With its words gone, a source keeps a span before the text, where no mention can match it.
-    if start < 0 and not span:
-        return None
-    return replace(item, span=span, source=replace(item.source, start=start, end=end))
+def _items_moved(items: list[Item], target: Splicing, source: Splicing) -> Iterator[Item]:
+    """A source that was cut differs from its item, and so gets another look."""
+    taken = set()
+    for item in items:
+        span = item.span and target.moved(item.span).span
+        span = None if span in taken else span
+        taken.add(span)
+        # With its words gone, a source keeps a span before the text, where no mention can match it.
+        start, end = source.moved(item.source.span).span or (-item.source.end, -item.source.start)
+        if start >= 0 or span:
+            yield replace(item, span=span, source=replace(item.source, start=start, end=end))

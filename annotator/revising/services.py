@@ -1,7 +1,7 @@
 """VoxEL's homogenising edits: rewording a sentence, leaving a group out, and mending sentence bounds."""
 
 import hashlib
-from typing import Annotated, Literal, NamedTuple
+from typing import Annotated, Any, Literal, NamedTuple
 
 import msgspec
 from django.db import transaction
@@ -10,12 +10,23 @@ from django.db.models import F
 from annotator.gold import texts_lock
 from annotator.models import TextChange, TextStep
 from annotator.revising.moving import Disturbance, layers_move, projections_move
+from annotator.tallying.tally import Tally
 from corpora.alignment.corrections import alignment_save, document_lock, group_at
 from corpora.alignment.documents import ParallelDocument, Side
 from corpora.alignment.groups import members, renumbered
+from corpora.alignment.services import corpus_advance
 from corpora.models import Corpus, Import, Layer, Revision, Text
+from corpora.reading import FINISHED_WORK, GOLD
 from corpora.records import Group
-from corpora.splices import Splice, inverted, leaving_out, rewriting, span_moved, spliced, successors
+from corpora.splices import (
+    Splice,
+    Splicing,
+    inverted,
+    leaving_out,
+    rewriting,
+    span_moved,
+    successors,
+)
 from corpora.validation import MAX_TEXT, invalid
 from knowledge.text import Span, splits_grapheme, trim
 from parallink.accounts.models import User
@@ -68,12 +79,23 @@ def text_edit(*, corpus: Corpus, document_id: int, user: User, edit: TextEdit) -
         plans = [_sentence_plan(document, edit)]
     change.save()
     restored = change.undoes.group if change.undoes else None
+    edits = {plan.side.id: Splicing(plan.side.content, plan.splices) for plan in plans}
     for plan in plans:
-        _apply(
-            change, plan, len(plan.side.sentences) - len(plan.sentences) if change.group or restored else 0
+        removed = len(plan.side.sentences) - len(plan.sentences) if change.group or restored else 0
+        _apply(change, plan, edits[plan.side.id], removed)
+    earlier = change.undoes.snapshots if change.undoes else {}
+    change.snapshots = {
+        "projections": projections_move(edits, document_id, earlier.get("projections", {})),
+        "alignment": _realign(corpus, document, plans, restored, earlier.get("alignment")),
+    }
+    change.save(update_fields=["snapshots"])
+    if change.undoes:
+        change.undoes.steps.update(attention="")
+        Tally(corpus).run(
+            list(Layer.objects.filter(text__in=edits, voted=True).values_list("text", flat=True))
         )
-    projections_move({plan.side.id: plan.splices for plan in plans}, document_id)
-    _realign(corpus, document, plans, restored)
+    if corpus.chain:
+        corpus_advance(corpus)
     return change
 
 
@@ -138,8 +160,8 @@ def _undoing(document: ParallelDocument, step: TextStep) -> _Plan:
     return _Plan(side, splices, sentences, msgspec.convert(step.disturbed, Disturbance))
 
 
-def _apply(change: TextChange, plan: _Plan, removed: int) -> None:
-    side, content = plan.side, spliced(plan.side.content, plan.splices)
+def _apply(change: TextChange, plan: _Plan, splicing: Splicing, removed: int) -> None:
+    side, content = plan.side, splicing.after
     was, now = list(map(side.words, side.sentences)), [content[start:end] for start, end in plan.sentences]
     while was and now and (same := next((end for end in (0, -1) if was[end] == now[end]), None)) is not None:
         del was[same], now[same]
@@ -147,15 +169,31 @@ def _apply(change: TextChange, plan: _Plan, removed: int) -> None:
     revision = Revision.objects.create(
         previous_id=side.revision, digest=digest, sentences=plan.sentences, content=content
     )
-    disturbed = layers_move(side.id, plan.splices, plan.restoring)
+    disturbed = layers_move(side.id, splicing, plan.restoring)
     Text.objects.filter(pk=side.id).update(
         revision=revision, length=len(content), removed_sentences=F("removed_sentences") + removed
     )
-    where = {"text_id": side.id, "before_id": side.revision}
+    where = {"text_id": side.id, "before_id": side.revision, "attention": _attention(change, side, disturbed)}
     change.steps.create(**where, splices=plan.splices, was=was, now=now, disturbed=disturbed)
 
 
-def _realign(corpus: Corpus, document: ParallelDocument, plans: list[_Plan], restored: Group | None) -> None:
+def _attention(change: TextChange, side: Side, disturbed: Disturbance) -> str:
+    layers = Layer.objects.filter(text=side.id)
+    if change.undoes and change.undoes.group:
+        unseen = layers.filter(FINISHED_WORK, finished_at__gt=change.undoes.created_at).exists()
+        return (
+            "A sentence has been put back that was missing when some annotators finished." if unseen else ""
+        )
+    gold = set(layers.filter(GOLD).values_list("pk", flat=True)) if change.action == "reword" else ()
+    lost = [side.words(item.was.span) for item in disturbed.mentions if item.layer in gold and not item.now]
+    return f"An edit has taken out the words of “{'”, “'.join(lost)}”." if lost else ""
+
+
+def _realign(
+    corpus: Corpus, document: ParallelDocument, plans: list[_Plan], restored: Group | None, earlier: Any
+) -> Any:
+    """Gives the groups before and after if it joined any, which numbering them back would not part."""
+    before: list[Any] = [document.given, document.groups, document.confidences]
     numbers = {
         plan.side.language: successors(plan.side.sentences, plan.sentences, plan.splices) for plan in plans
     }
@@ -167,7 +205,11 @@ def _realign(corpus: Corpus, document: ParallelDocument, plans: list[_Plan], res
             place = _place(document.groups, restored)
             document.groups.insert(place, {tag: restored.get(tag, []) for tag in document.sides})
             document.confidences.insert(place, 1.0)
+    if earlier and earlier[1] == before:
+        document.given, document.groups, document.confidences = earlier[0]
     alignment_save(corpus.pk, document)
+    joined = not any(plan.splices for plan in plans) and len(document.groups) < len(before[1])
+    return [before, [document.given, document.groups, document.confidences]] if joined else None
 
 
 def _place(groups: list[Group], group: Group) -> int:

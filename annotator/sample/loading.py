@@ -11,8 +11,8 @@ from typing import Any, NamedTuple
 import msgspec
 from django.db import transaction
 
-from annotator.gold import corpus_vote
 from annotator.projection.services import ProjectOptions, project_start
+from annotator.tallying.services import VoteOptions, corpus_vote
 from corpora.formats.sources import Source
 from corpora.importing.report import ImportOptions
 from corpora.importing.services import import_run
@@ -54,7 +54,7 @@ def sample_load(*, owner: User) -> Corpus:
     data = msgspec.json.Encoder().encode_lines(sample_documents())
     source = Source("sample.jsonl", len(data), lambda: io.BytesIO(data))
     import_run(corpus=corpus, sources=[source], options=ImportOptions())
-    corpus_vote(corpus=corpus, complete_only=True)
+    corpus_vote(corpus=corpus, options=VoteOptions(complete_only=True))
     project_start(corpus=corpus, user=owner, options=ProjectOptions("en"))
     return corpus
 

@@ -20,7 +20,7 @@ from corpora.access import Can
 from corpora.alignment.documents import parallel_read
 from corpora.filters import language_direction
 from corpora.mentions import mentions_by_layer
-from corpora.models import Alignment, Corpus, Layer, Text
+from corpora.models import Corpus, Layer, Text
 from corpora.reading import GOLD
 from corpora.views.pages import corpus_page
 from knowledge.identifiers import kb_label
@@ -65,7 +65,11 @@ def parallel_page(request: HttpRequest, corpus: Corpus, document_id: int) -> Htt
     texts = sorted(rows, key=lambda text: text.language != corpus.pivot_language)
     if request.method == "POST":
         access.require(corpus, Can.CURATE)
-        gold_begin(corpus=corpus, text=get_object_or_404(rows, language=request.POST.get("language")))
+        gold_begin(
+            corpus=corpus,
+            text=get_object_or_404(rows, language=request.POST.get("language")),
+            done="done" in request.POST,
+        )
         return redirect(request.get_full_path())
     (parallel,) = parallel_read([document_id])
     context: Data = {"corpus": corpus, "document": document, "texts": texts}
@@ -79,7 +83,7 @@ def parallel_page(request: HttpRequest, corpus: Corpus, document_id: int) -> Htt
     for text in shown:
         if gold := golds.get(text.pk):
             gold.text, gold.corpus = text, corpus
-    data: Data = {"groups": parallel.groups, "findings": []}
+    data: Data = {"groups": parallel.groups, "layout": parallel.layout, "findings": []}
     if access.allows(corpus, Can.CURATE):
         api = f"{reverse('api-corpus', args=[corpus.slug])}/documents/{document_id}"
         data |= {"parityUrl": f"{api}/parity", "lookUrl": f"{api}/looked-at"}
@@ -93,10 +97,15 @@ def parallel_page(request: HttpRequest, corpus: Corpus, document_id: int) -> Htt
 def _review_page(request: HttpRequest, layer: Layer) -> HttpResponse:
     """The one place where an annotator sees a gold: the source of the projection that they review."""
     corpus, text = layer.corpus, layer.text
-    groups = Alignment.objects.filter(document=text.document_id).values_list("groups", flat=True).first()
-    if not groups:
+    projection = (
+        Projection.objects.select_related("source__revision", "source__document").filter(text=text).first()
+    )
+    if projection is None:  # the review was imported
+        return _page(request, corpus, text, layer)
+    (parallel,) = parallel_read([text.document_id])
+    if not parallel.groups:
         return render(request, "annotator/languages/unaligned.html", {"corpus": corpus, "tab": "overview"})
-    source = Projection.objects.select_related("source__revision", "source__document").get(text=text).source
+    source = projection.source
     gold = source.layers.filter(GOLD).values_list("pk", flat=True)
     beside = _pane(request, corpus, source, None)
     beside["layer"]["mentions"] = [
@@ -105,14 +114,17 @@ def _review_page(request: HttpRequest, layer: Layer) -> HttpResponse:
     panes = [beside, _pane(request, corpus, text, layer) | {"projected": True}]
     context = _about(request, corpus, text, layer) | {"columns": [(source, True), (text, layer)]}
     return _render(
-        request, "annotator/parallel.html", context, {"panes": panes, "groups": groups, "findings": []}
+        request,
+        "annotator/parallel.html",
+        context,
+        {"panes": panes, "groups": parallel.groups, "layout": parallel.layout, "findings": []},
     )
 
 
 def _page(request: HttpRequest, corpus: Corpus, text: Text, layer: Layer | None) -> HttpResponse:
     context = _about(request, corpus, text, layer)
     if not context["own"]:
-        layers = access.layers_for(request.user, corpus).filter(text=text)
+        layers = access.layers_for(request.user, corpus).filter(text=text).exclude(kind=Layer.Kind.TRIAL)
         context["layers"] = layers.order_by("name")
         context["translations"] = text.document.texts.order_by("language")
     return _render(
@@ -135,7 +147,8 @@ def _pane(request: HttpRequest, corpus: Corpus, text: Text, layer: Layer | None)
     return {
         "layer": layer_state(request.user, layer) if layer else {"text": text_content(text), "mentions": []},
         "history": history,
-        "suggestions": corpus.suggestions != corpus.Suggestions.OFF and bool(layer and not layer.is_gold),
+        "suggestions": corpus.suggestions != corpus.Suggestions.OFF
+        and bool(layer and not layer.is_gold and layer.task != "link"),
         "knowledgeBases": corpus.knowledge_bases(text.language),
         "direction": language_direction(text.language),
     }

@@ -12,6 +12,7 @@ from django.shortcuts import redirect, render
 from annotator.models import Projection
 from annotator.parity import Checker, DocumentParity, parity_start, report_begin
 from annotator.projection.accepting import withdraw_start
+from annotator.projection.misses import misses_start
 from annotator.projection.services import ProjectOptions, project_start
 from corpora import access
 from corpora.access import Can
@@ -97,7 +98,7 @@ def alignment(request: UserRequest, corpus: Corpus) -> HttpResponse:
                 "document": document,
                 "doubtful": doubtful,
                 "quotes": quotes,
-                "lowest": min(document.confidences),
+                "lowest": document.confidences[doubtful[0]] if doubtful else 1,
             }
         )
     unrelated = corpus.texts.filter(unrelated=True).select_related("document").order_by("pk")
@@ -113,7 +114,9 @@ def alignment(request: UserRequest, corpus: Corpus) -> HttpResponse:
 def projection(request: UserRequest, corpus: Corpus) -> HttpResponse:
     if request.method == "POST":
         try:
-            if "withdraw" in request.POST:
+            if "misses" in request.POST:
+                misses_start(corpus=corpus, user=request.user)
+            elif "withdraw" in request.POST:
                 withdraw_start(corpus=corpus, user=request.user)
             else:
                 options = ProjectOptions(request.POST.get("source"), "accept" in request.POST)
@@ -138,5 +141,9 @@ def projection(request: UserRequest, corpus: Corpus) -> HttpResponse:
             "wanted": row["texts"] * corpus.annotators_per_text,
         }
     return _page(
-        request, corpus, "projection", job=_last_job(request, corpus, "project", "withdraw"), rows=rows
+        request,
+        corpus,
+        "projection",
+        job=_last_job(request, corpus, "project", "withdraw", "misses"),
+        rows=rows,
     )

@@ -3,13 +3,16 @@
 from django.contrib import messages
 from django.contrib.auth.decorators import login_required
 from django.core.paginator import Paginator
-from django.db.models import Count
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 from django.views.decorators.http import require_POST
 
-from annotator.assignments import languages_wanted, text_claim, texts_available, texts_waiting
+from annotator.campaign.feedback import layers_with_feedback
+from annotator.campaign.standing import standing_of
+from annotator.curation.cases import disputes_open
+from annotator.curation.polls import polls_unanswered
 from annotator.forms import SettingsForm
+from annotator.guidelines import starter_guidelines
 from annotator.reports import corpus_progress
 from annotator.sample.loading import sample_load
 from annotator.settings import settings_update
@@ -17,8 +20,8 @@ from annotator.translating import demand_for, translations_held
 from corpora import access
 from corpora.access import Can
 from corpora.knowledge import languages_without_search
-from corpora.members import member_set_languages
-from corpora.models import Corpus, Layer
+from corpora.members import consent_missing, domains_of
+from corpora.models import Corpus
 from corpora.views.pages import corpus_page
 from parallink.accounts.models import User
 from parallink.accounts.views import UserRequest
@@ -26,6 +29,8 @@ from parallink.accounts.views import UserRequest
 
 @corpus_page(Can.SEE)
 def overview(request: HttpRequest, corpus: Corpus) -> HttpResponse:
+    if isinstance(request.user, User) and not corpus.published and consent_missing(corpus, request.user):
+        return redirect("welcome", corpus.slug)
     context: dict[str, object] = {"corpus": corpus, "tab": "overview"}
     if access.allows(corpus, Can.READ_GOLD):
         progress = corpus_progress(corpus)
@@ -34,7 +39,7 @@ def overview(request: HttpRequest, corpus: Corpus) -> HttpResponse:
             "documents": corpus.documents.count(),
             "texts": sum(row.texts for row in progress),
             "settled": sum(row.settled for row in progress),
-            "disputes": corpus.disputes.filter(decision=None).count(),
+            "disputes": disputes_open(corpus).count(),
             "members": corpus.memberships.count(),
         }
     if access.allows(corpus, Can.MANAGE):
@@ -45,36 +50,36 @@ def overview(request: HttpRequest, corpus: Corpus) -> HttpResponse:
 
 
 def _own_work(request: HttpRequest, corpus: Corpus, user: User) -> dict[str, object]:
-    layers = user.layers.filter(corpus=corpus)
-    states = dict(layers.values_list("state").annotate(Count("pk")))
-    rows = layers.order_by("-pk").values(
-        "pk", "state", "stage", "text__document__key", "text__language", "finished_at"
+    standing = standing_of(corpus, user)
+    training = [item for item in standing.training if item.step != "ready"]
+    # One line for the languages that have no test is enough, and none if there is a test to take.
+    training = [item for item in training if item.step != "untested"] or training[:1]
+    columns = (
+        "pk",
+        "state",
+        "stage",
+        "finished_at",
+        "text__language",
+        "text__document__key",
+        "text__document__purpose",
     )
+    page = Paginator(user.layers.filter(corpus=corpus).order_by("-pk").values(*columns), 10).get_page(
+        request.GET.get("page")
+    )
+    shown = [row["pk"] for row in page]
     return {
-        "finished": states.get(Layer.State.FINISHED, 0),
-        "unfinished": states.get(Layer.State.OPEN, 0),
-        "available": texts_available(corpus, user).count(),
-        "waiting": texts_waiting(corpus, user),
+        "standing": standing,
+        "training": training,
+        "due": next((item.step for item in training if item.step in ("practice", "test")), None),
+        "domains": domains_of(corpus),
+        "polls": list(polls_unanswered(corpus, user).values_list("pk", flat=True)),
         "demand": demand_for(corpus, user),
         "translations": translations_held(corpus, user),
-        "wanted": languages_wanted(corpus, user),
-        "page": Paginator(rows, 10).get_page(request.GET.get("page")),
+        "page": page,
+        "comparable": set(
+            layers_with_feedback(corpus, user).filter(pk__in=shown).values_list("pk", flat=True)
+        ),
     }
-
-
-@require_POST
-@corpus_page(Can.ANNOTATE)
-def next_text(request: UserRequest, corpus: Corpus) -> HttpResponse:
-    if "choose" in request.POST:
-        if not (languages := request.POST.getlist("language")):
-            messages.error(request, "Tick at least one language.")
-            return redirect("corpus", corpus.slug)
-        everything = set(languages) == set(corpus.languages)
-        member_set_languages(corpus=corpus, user=request.user, languages=[] if everything else languages)
-    if layer := text_claim(corpus=corpus, user=request.user):
-        return redirect("layer", layer.pk)
-    messages.info(request, "There is nothing left for you in these languages.")
-    return redirect("corpus", corpus.slug)
 
 
 @corpus_page(Can.MANAGE)
@@ -84,7 +89,11 @@ def settings(request: UserRequest, corpus: Corpus) -> HttpResponse:
         settings_update(corpus=corpus, user=request.user, **form.changes())
         messages.success(request, "The settings have been saved.")
         return redirect("settings", corpus.slug)
-    return render(request, "annotator/settings.html", {"corpus": corpus, "tab": "settings", "form": form})
+    return render(
+        request,
+        "annotator/settings.html",
+        {"corpus": corpus, "tab": "settings", "form": form, "starters": starter_guidelines()},
+    )
 
 
 @require_POST

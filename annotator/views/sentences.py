@@ -7,7 +7,7 @@ from django.core.paginator import Paginator
 from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 
-from annotator.revising.changes import change_entry, changes_of
+from annotator.revising.changes import change_entry, changes_look, changes_of
 from annotator.revising.services import TextEdit, change_to_undo, text_edit
 from corpora import access
 from corpora.access import Can
@@ -60,6 +60,9 @@ def sentences(request: UserRequest, corpus: Corpus, document_id: int) -> HttpRes
 def _change(request: UserRequest, corpus: Corpus, document_id: int) -> None:
     """A button's value is its request, as the API takes it."""
     given = request.POST
+    if "looked" in given:
+        changes_look(document_id=document_id, language=given["looked"])
+        return
     try:
         fields = msgspec.json.decode(given.get("correct") or given.get("edit", ""), type=dict[str, Any])
     except msgspec.DecodeError:
@@ -69,7 +72,7 @@ def _change(request: UserRequest, corpus: Corpus, document_id: int) -> None:
     }
     if "correct" in given:
         correction = convert(fields, Correction, strict=False)
-        alignment_correct(corpus_id=corpus.pk, document_id=document_id, correction=correction)
+        alignment_correct(corpus=corpus, document_id=document_id, correction=correction)
     else:
         text_edit(
             corpus=corpus,

@@ -40,7 +40,11 @@ def translations(request: UserRequest, corpus: Corpus) -> HttpResponse:
 def _request(request: UserRequest, corpus: Corpus) -> None:
     given = request.POST
     try:
-        if "cancel" in given:
+        if (release := given.get("release", "")).isdecimal():
+            translating.translation_release(
+                translation=translation_get(request.user, corpus, int(release[:18]))
+            )
+        elif "cancel" in given:
             count = translating.translations_cancel(corpus=corpus, language=given["cancel"])
             messages.success(request, f"Cancelled {counted(count, 'translation')}.")
         else:

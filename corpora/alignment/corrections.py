@@ -8,7 +8,8 @@ from django.db import transaction
 
 from corpora.alignment.documents import ParallelDocument, alignments_write, documents_lock
 from corpora.alignment.groups import members, union, without
-from corpora.models import Alignment, Document, Text
+from corpora.alignment.services import align_start
+from corpora.models import Alignment, Corpus, Document, Text
 from corpora.records import Group
 from corpora.validation import invalid
 from parallink.api_types import Body
@@ -31,8 +32,7 @@ class Correction(Body):
 
 
 def version_of(document: ParallelDocument) -> str:
-    state = [document.revisions, document.groups, document.given]
-    return hashlib.sha256(json_text(state).encode()).hexdigest()[:16]
+    return hashlib.sha256(json_text([document.layout, document.given]).encode()).hexdigest()[:16]
 
 
 def document_lock(document_id: int, version: str) -> ParallelDocument:
@@ -51,7 +51,7 @@ def group_at(document: ParallelDocument, place: int | None) -> Group:
 
 
 @transaction.atomic
-def alignment_correct(*, corpus_id: int, document_id: int, correction: Correction) -> ParallelDocument:
+def alignment_correct(*, corpus: Corpus, document_id: int, correction: Correction) -> ParallelDocument:
     document = document_lock(document_id, correction.version)
     unrelated = [tag for tag in document.sides if tag not in document.related]
     before = [document.given, document.groups, document.confidences, unrelated]
@@ -66,11 +66,15 @@ def alignment_correct(*, corpus_id: int, document_id: int, correction: Correctio
         made = _replace(document, _corrected(document, correction))
         # Whoever puts a sentence beside another language's says that the two texts are translations.
         unrelated = [tag for tag in unrelated if not any(group[tag] and _is_mixed(group) for group in made)]
+    changed_verdict = False
     for language, side in document.sides.items():
         if side.unrelated != (language in unrelated):
             side.unrelated = not side.unrelated
             Text.objects.filter(pk=side.id).update(unrelated=side.unrelated)
-    alignment_save(corpus_id, document, None if correction.action == "undo" else before)
+            changed_verdict = True
+    alignment_save(corpus.pk, document, None if correction.action == "undo" else before)
+    if changed_verdict and correction.action != "undo":  # its other sentences still stand alone
+        align_start(corpus=corpus, user=None, document=document_id)
     return document
 
 
@@ -78,6 +82,8 @@ def alignment_save(corpus_id: int, document: ParallelDocument, previous: object 
     Document.objects.filter(pk=document.id).update(alignment=document.given or None)
     if document.groups:
         alignments_write(corpus_id, [document], previous)
+    else:
+        Alignment.objects.filter(pk=document.id).delete()
 
 
 def _corrected(document: ParallelDocument, correction: Correction) -> dict[int, list[Group]]:

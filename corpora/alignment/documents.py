@@ -1,5 +1,6 @@
 """Documents of several languages as the database has them now, for work that runs across their texts."""
 
+import hashlib
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass, field
 
@@ -10,6 +11,7 @@ from corpora.alignment.groups import DOUBTFUL_BELOW, group_finder, members
 from corpora.models import Alignment, Corpus, Document, Text
 from corpora.reading import text_batches
 from knowledge.text import Span
+from parallink.db import json_text
 from parallink.progress import Progress, unwatched
 
 
@@ -44,6 +46,8 @@ class ParallelDocument:
     groups: records.Alignment
     confidences: list[float]
     sides: dict[str, Side] = field(default_factory=dict)
+    earlier: list[tuple[records.Group, float]] = field(default_factory=list)
+    """The groups and confidences from before a language was added."""
 
     @property
     def related(self) -> list[str]:
@@ -52,6 +56,11 @@ class ParallelDocument:
     @property
     def revisions(self) -> list[int]:
         return [side.revision for side in self.sides.values()]
+
+    @property
+    def layout(self) -> str:
+        """Changes with any text or group."""
+        return hashlib.sha256(json_text([self.revisions, self.groups]).encode()).hexdigest()[:16]
 
     def pivot(self, wanted: str) -> str:
         return wanted if wanted in self.sides else next(iter(self.sides))
@@ -62,8 +71,13 @@ class ParallelDocument:
         return [members(group) <= given for group in self.groups]
 
     def doubtful(self) -> list[int]:
-        """The most doubtful first."""
-        places = [place for place, confidence in enumerate(self.confidences) if confidence < DOUBTFUL_BELOW]
+        """The most doubtful first. A text that is no translation has 0 throughout, and is reported apart."""
+        whole = len(self.related) == len(self.sides)
+        places = [
+            place
+            for place, confidence in enumerate(self.confidences)
+            if confidence < DOUBTFUL_BELOW and (confidence or whole)
+        ]
         return sorted(places, key=self.confidences.__getitem__)
 
     def by_group(self, language: str, mentions: list[records.Mention]) -> dict[int, list[records.Mention]]:
@@ -82,11 +96,15 @@ def parallel_texts(corpus: Corpus) -> QuerySet[Text]:
 
 def parallel_read(document_ids: Collection[int]) -> list[ParallelDocument]:
     rows = Document.objects.filter(pk__in=document_ids).order_by("pk")
-    columns = ("pk", "key", "alignment", "aligned__groups", "aligned__confidences")
-    documents = {
-        pk: ParallelDocument(pk, key, given or [], groups or [], confidences or [])
-        for pk, key, given, groups, confidences in rows.values_list(*columns)
-    }
+    columns = ("pk", "key", "alignment", "aligned__groups", "aligned__confidences", "aligned__stale")
+    documents = {}
+    for pk, key, given, groups, confidences, stale in rows.values_list(*columns):
+        if stale:
+            documents[pk] = ParallelDocument(
+                pk, key, given or [], [], [], {}, list(zip(groups, confidences, strict=True))
+            )
+        else:
+            documents[pk] = ParallelDocument(pk, key, given or [], groups or [], confidences or [])
     fields = ("pk", "language", "revision", "unrelated", "revision__content", "revision__sentences")
     texts = Text.objects.filter(document__in=documents).order_by("pk")
     for document, *values in texts.values_list("document", *fields):
@@ -128,7 +146,7 @@ def alignments_write(corpus_id: int, documents: list[ParallelDocument], previous
         )
         for document in documents
     ]
-    changed = ["groups", "confidences", "lowest", "doubtful", "previous"]
+    changed = ["groups", "confidences", "lowest", "doubtful", "stale", "previous"]
     Alignment.objects.bulk_create(
         rows, update_conflicts=True, unique_fields=["document"], update_fields=changed
     )

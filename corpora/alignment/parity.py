@@ -17,9 +17,13 @@ class Occurrence(NamedTuple):
 
 
 class Gap(NamedTuple):
-    """`name` is what the entity is called in a language that has the most of it."""
+    """`name` is what the entity is called in a language that has the most of it.
+
+    `label` is its link or type, given where the languages may have one mention but label it differently.
+    """
 
     name: str
+    label: str
     counts: dict[str, int]
 
     @property
@@ -35,17 +39,23 @@ def gaps(group: Mapping[str, Sequence[Occurrence]]) -> list[Gap]:
     everything = [occurrence for occurrences in group.values() for occurrence in occurrences]
     named = all(item.mention.nil_name for item in everything if item.mention.links and not item.entity)
     found: dict[object, dict[str, list[str]]] = {}
+    labels: dict[object, str] = {}
     for language, occurrences in group.items():
         for mention, words, entity in occurrences:
             key = entity or ((None, named and mention.nil_name) if mention.links else mention.type)
             if key not in found:
                 found[key] = {language: [] for language in group}
+                labels[key] = next(
+                    filter(None, mention.links.values()), "NIL" if mention.links else "unlinked"
+                )
             found[key][language].append(words)
+    unequal = {key: names for key, names in found.items() if len(set(map(len, names.values()))) > 1}
+    relabelled = len(set(map(len, group.values()))) == 1
     return [
         Gap(
             ", ".join(dict.fromkeys(sorted(names.values(), key=len, reverse=True)[0])),
-            {tag: len(names[tag]) for tag in names},
+            (key if isinstance(key, str) else labels[key]) if relabelled else "",
+            {language: len(names[language]) for language in names},
         )
-        for names in found.values()
-        if len(set(map(len, names.values()))) > 1
+        for key, names in unequal.items()
     ]

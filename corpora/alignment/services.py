@@ -16,7 +16,7 @@ from corpora.alignment.documents import (
     parallel_batches,
     parallel_texts,
 )
-from corpora.alignment.groups import DOUBTFUL_BELOW, is_complete, is_one_to_one
+from corpora.alignment.groups import DOUBTFUL_BELOW, is_complete, is_one_to_one, members, narrowed
 from corpora.models import Corpus, Text
 from corpora.records import Alignment
 from corpora.validation import invalid
@@ -77,7 +77,7 @@ def encoder_load(name: str | None) -> "Encoder | None":
 
 def texts_unaligned(corpus: Corpus) -> QuerySet[Text]:
     return (
-        parallel_texts(corpus).filter(document__aligned=None)
+        parallel_texts(corpus).exclude(document__aligned__stale=False)
         if len(corpus.languages) > 1
         else Text.objects.none()
     )
@@ -88,7 +88,7 @@ def parallel_check(corpus: Corpus) -> None:
         raise invalid("No document has texts in two languages. Import translations under the same ids.")
 
 
-def align_start(*, corpus: Corpus, user: User, document: int | None = None) -> Job:
+def align_start(*, corpus: Corpus, user: User | None, document: int | None = None) -> Job:
     parallel_check(corpus)
     arguments = {"corpus": corpus.pk, "document": document}
     return job_start(kind="align", title="Aligning", owner=user, scope=corpus.scope, arguments=arguments)
@@ -133,11 +133,21 @@ def _compute(
     if open_ones:
         from corpora.alignment.aligner.documents import align
 
-        tasks = [_task(corpus, document, document.given) for document in open_ones]
+        tasks = [_task(corpus, document, _kept(document)) for document in open_ones]
         known = list(_known(corpus, documents))
         results = align(tasks, encoder=encoder_load(encoder), progress=progress, known=known)
         for document, result in zip(open_ones, results, strict=True):
-            _take(document, result.groups, result.confidences, result.unrelated)
+            old = {member: sure for group, sure in document.earlier for member in members(group) if sure}
+            pairs = zip(result.groups, result.confidences, strict=True)
+            confidences = [
+                min(sure, *(old.get(member, 1) for member in members(group))) for group, sure in pairs
+            ]
+            _take(document, result.groups, confidences, result.unrelated)
+
+
+def _kept(document: ParallelDocument) -> Alignment:
+    """Adding a language leaves the others as they were aligned, perhaps with an encoder."""
+    return document.given + narrowed([group for group, _ in document.earlier], document.related)
 
 
 def _take(
@@ -168,7 +178,7 @@ def _known(corpus: Corpus, batch: list[ParallelDocument]) -> Iterator["Parallel"
 
 
 def aligned_sample(corpus: Corpus, other_than: list[int]) -> list[ParallelDocument]:
-    texts = corpus.texts.filter(document__aligned__isnull=False).exclude(document__in=other_than)
+    texts = corpus.texts.filter(document__aligned__stale=False).exclude(document__in=other_than)
     first = list(texts.order_by("document").values_list("pk", flat=True)[:TEXTS_TO_LEARN_FROM])
     return next(parallel_batches(Text.objects.filter(pk__in=first), size=TEXTS_TO_LEARN_FROM), [])
 

@@ -13,7 +13,7 @@ from rest_framework.views import APIView
 from corpora import access, records, services
 from corpora.access import Can
 from corpora.api.jobs import JobStatus, job_status
-from corpora.models import Corpus, Document, Text
+from corpora.models import Corpus, Document, Layer, Text
 from corpora.reading import FINISHED_WORK, GOLD, documents_read
 from parallink.api import Id, PageQuery, body, page_of, paged, query
 from parallink.api_types import Body, present
@@ -36,6 +36,15 @@ class CorpusDetails(msgspec.Struct):
     chain: bool
     annotators_per_text: int
     vote_rule: str
+    vote_method: str
+    two_stages: bool
+    scratch_percent: int
+    hold_hours: int
+    pass_mark: int
+    test_attempts: int
+    check_every: int
+    hide_names: bool
+    licence: str
     guidelines: str
     suggestions: str
     live_lookups: bool
@@ -72,11 +81,12 @@ class DocumentSummary(msgspec.Struct):
     id: int
     key: str
     domain: str
+    purpose: str
     texts: list[TextSummary]
 
 
 class LayerSummary(msgspec.Struct):
-    """`stage` is 2 for the review of a projection, and otherwise 1."""
+    """`stage` is 2 for the review of a projection, 3 for linking settled spans, and otherwise 1."""
 
     id: int
     text_id: int
@@ -153,7 +163,7 @@ class DocumentsView(CorpusEndpoint):
     def get(self, request: Request, slug: str) -> Response:
         def summary(document: Document) -> DocumentSummary:
             texts = [present(TextSummary, text) for text in document.texts.all()]
-            return DocumentSummary(document.pk, document.key, document.domain, texts)
+            return DocumentSummary(document.pk, document.key, document.domain, document.purpose, texts)
 
         documents = access.corpus_get(request.user, slug, Can.READ_GOLD).documents.order_by("pk")
         documents = documents.prefetch_related(Prefetch("texts", Text.objects.order_by("pk")))
@@ -178,4 +188,8 @@ class LayersView(CorpusEndpoint):
         layers = access.layers_for(request.user, access.corpus_get(request.user, slug, Can.SEE)).order_by(
             "pk"
         )
-        return paged(layers.filter(text=asked.text) if asked.text else layers, asked, LayerSummary)
+
+        def summary(layer: Layer) -> LayerSummary:
+            return msgspec.structs.replace(present(LayerSummary, layer), kind=layer.shown_kind)
+
+        return paged(layers.filter(text=asked.text) if asked.text else layers, asked, LayerSummary, summary)

@@ -25,6 +25,8 @@ class Member(msgspec.Struct):
     username: str
     role: str
     languages: list[str]
+    domains: list[str]
+    agreed_at: datetime | None
 
 
 class RoleChange(Body):
@@ -35,6 +37,13 @@ class LanguageChoice(Body):
     """An empty list means all."""
 
     languages: list[str]
+    domains: list[str] = []
+
+
+class Consent(Body):
+    """`licence` is the corpus's, as you read it."""
+
+    licence: str = ""
 
 
 class NewInvitation(Body):
@@ -55,7 +64,7 @@ class Invitation(msgspec.Struct):
 
 
 def _member(row: models.Membership) -> Member:
-    return Member(row.pk, row.user.username, row.role, row.languages)
+    return Member(row.pk, row.user.username, row.role, row.languages, row.domains, row.agreed_at)
 
 
 def _invitation(request: Request, row: models.Invitation) -> Invitation:
@@ -93,11 +102,20 @@ class MemberView(PeopleEndpoint):
 class LanguagesView(PeopleEndpoint):
     @documented("choose_languages", body=LanguageChoice, status=204)
     def put(self, request: Request, slug: str) -> Response:
-        """The languages that you are given texts in."""
-        corpus = access.corpus_get(request.user, slug, Can.ANNOTATE)
-        members.member_set_languages(
-            corpus=corpus, user=request.user, languages=body(request, LanguageChoice).languages
+        """The languages and domains that you are given texts in."""
+        corpus, choice = access.corpus_get(request.user, slug, Can.ANNOTATE), body(request, LanguageChoice)
+        members.member_set_wishes(
+            corpus=corpus, user=request.user, languages=choice.languages, domains=choice.domains
         )
+        return Response(status=204)
+
+
+class ConsentView(PeopleEndpoint):
+    @documented("give_consent", body=Consent, status=204)
+    def post(self, request: Request, slug: str) -> Response:
+        """Says that you have read the guidelines, and agree to the licence."""
+        corpus = access.corpus_get(request.user, slug, Can.ANNOTATE)
+        members.consent_give(corpus=corpus, user=request.user, licence=body(request, Consent).licence)
         return Response(status=204)
 
 

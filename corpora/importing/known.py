@@ -78,11 +78,13 @@ def documents_known(corpus_id: int, keys: Collection[str]) -> dict[str, KnownDoc
     for pk, document, language, digest in Text.objects.filter(document__in=documents).values_list(*columns):
         texts[pk] = documents[document].texts[language] = KnownText(digest, pk)
     layers = (
-        Layer.objects.filter(text__in=texts).exclude(kind=Layer.Kind.RUN).values_list("pk", "text", "name")
+        Layer.objects.filter(text__in=texts)
+        .filter(kind__in=(Layer.Kind.GOLD, Layer.Kind.ANNOTATOR))
+        .values_list("pk", "text", "name", "stage")
     )
-    mentions = mentions_by_layer([pk for pk, _, _ in layers])
-    for pk, text, name in layers:
-        texts[text].layers[name] = held.stamp(_rows(mentions[pk]))
+    mentions = mentions_by_layer([pk for pk, *_ in layers])
+    for pk, text, name, stage in layers:
+        texts[text].layers[records.layer_key(name, stage)] = held.stamp(_rows(mentions[pk]))
     return known
 
 

@@ -176,7 +176,9 @@ def _commit(batch: Import, skip_invalid: bool) -> ImportReport:
     if report.empty:
         raise invalid("Nothing was imported: there are no documents in these files.")
     held_amend(batch)
-    corpus.alignments.filter(document__in=Text.with_staged.filter(staged=batch).values("document")).delete()
+    Layer.with_staged.filter(staged=batch, name__in=corpus.excluded).update(state=Layer.State.EXCLUDED)
+    grown = Text.with_staged.filter(staged=batch).values("document")
+    corpus.alignments.filter(document__in=grown).update(stale=True)
     try:
         for model in (Document, Text, Layer):
             model.with_staged.filter(staged=batch).update(staged=None)
@@ -187,7 +189,7 @@ def _commit(batch: Import, skip_invalid: bool) -> ImportReport:
     for key, details in batch.amendments.items():
         corpus.documents.filter(key=key).update(**details)
         if "alignment" in details:
-            corpus.alignments.filter(document__key=key).delete()
+            corpus.alignments.filter(document__key=key, stale=False).delete()
     _adopt_labels(corpus, report)
     batch.state = Import.State.DONE
     return report

@@ -190,9 +190,16 @@ class Stager:
     def _layers_write(self, shared: tuple[int, int]) -> None:
         ids = rows_insert(
             Layer,
-            ("corpus_id", "staged_id", "text_id", "kind", "name", "state", "imported"),
+            ("corpus_id", "staged_id", "text_id", "kind", "name", "stage", "state", "imported"),
             [
-                (*shared, layer.text.id, "annotator" if layer.name else "gold", layer.name, "finished", True)
+                (
+                    *shared,
+                    layer.text.id,
+                    "annotator" if layer.name else "gold",
+                    *records.author_and_stage(layer.name),
+                    "finished",
+                    True,
+                )
                 for layer in self._layers
             ],
         )

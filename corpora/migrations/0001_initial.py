@@ -30,6 +30,20 @@ class Migration(migrations.Migration):
                 ("source", models.TextField(default="")),
                 ("licence", models.TextField(default="")),
                 ("metadata", parallink.db.JSONTextField(default=dict)),
+                (
+                    "purpose",
+                    models.CharField(
+                        choices=[
+                            ("", "Ordinary work"),
+                            ("practice", "Practice"),
+                            ("test", "Test"),
+                            ("check", "Hidden check"),
+                        ],
+                        db_default="",
+                        default="",
+                        max_length=10,
+                    ),
+                ),
                 ("alignment", parallink.db.JSONTextField(null=True)),
             ],
             options={
@@ -62,6 +76,23 @@ class Migration(migrations.Migration):
                         max_length=12,
                     ),
                 ),
+                (
+                    "vote_method",
+                    models.CharField(
+                        choices=[("majority", "Majority"), ("weighted", "Weighted")],
+                        default="majority",
+                        max_length=10,
+                    ),
+                ),
+                ("two_stages", models.BooleanField(default=False)),
+                ("scratch_percent", models.PositiveSmallIntegerField(default=0)),
+                ("hold_hours", models.PositiveSmallIntegerField(default=48)),
+                ("pass_mark", models.PositiveSmallIntegerField(default=80)),
+                ("test_attempts", models.PositiveSmallIntegerField(default=3)),
+                ("check_every", models.PositiveSmallIntegerField(default=10)),
+                ("hide_names", models.BooleanField(default=False)),
+                ("excluded", parallink.db.JSONTextField(default=list)),
+                ("licence", models.TextField(blank=True, default="")),
                 ("guidelines", models.TextField(blank=True, default="")),
                 (
                     "suggestions",
@@ -145,26 +176,49 @@ class Migration(migrations.Migration):
                 (
                     "kind",
                     models.CharField(
-                        choices=[("annotator", "Annotator"), ("gold", "Gold"), ("run", "Run")], max_length=10
+                        choices=[
+                            ("annotator", "Annotator"),
+                            ("gold", "Gold"),
+                            ("run", "Run"),
+                            ("trial", "Trial"),
+                        ],
+                        max_length=10,
                     ),
                 ),
                 ("name", models.CharField(default="", max_length=150)),
                 (
                     "stage",
                     models.PositiveSmallIntegerField(
-                        choices=[(1, "From Scratch"), (2, "Review"), (3, "Linking")], db_default=1, default=1
+                        choices=[
+                            (1, "Annotating"),
+                            (2, "Reviewing projections"),
+                            (3, "Linking settled spans"),
+                        ],
+                        db_default=1,
+                        default=1,
                     ),
                 ),
                 (
                     "state",
                     models.CharField(
-                        choices=[("open", "Open"), ("finished", "Finished"), ("released", "Released")],
+                        choices=[
+                            ("open", "Open"),
+                            ("linking", "Linking"),
+                            ("finished", "Finished"),
+                            ("released", "Released"),
+                            ("skipped", "Skipped"),
+                            ("excluded", "Excluded"),
+                        ],
                         default="open",
                         max_length=10,
                     ),
                 ),
                 ("imported", models.BooleanField(default=False)),
                 ("voted", models.BooleanField(db_default=False, default=False)),
+                ("weighted", models.BooleanField(db_default=False, default=False)),
+                ("unlinked", models.BooleanField(db_default=False, default=False)),
+                ("draft", models.BooleanField(db_default=False, default=False)),
+                ("started_at", models.DateTimeField(null=True)),
                 ("finished_at", models.DateTimeField(null=True)),
             ],
             options={
@@ -188,6 +242,9 @@ class Migration(migrations.Migration):
                     ),
                 ),
                 ("languages", parallink.db.JSONTextField(default=list)),
+                ("domains", parallink.db.JSONTextField(default=list)),
+                ("agreed_at", models.DateTimeField(null=True)),
+                ("agreed_licence", models.TextField(default="")),
                 ("joined_at", models.DateTimeField(default=django.utils.timezone.now)),
             ],
         ),
@@ -257,6 +314,7 @@ class Migration(migrations.Migration):
                 ("confidences", parallink.db.JSONTextField()),
                 ("lowest", models.FloatField()),
                 ("doubtful", models.PositiveIntegerField()),
+                ("stale", models.BooleanField(default=False)),
                 ("previous", parallink.db.JSONTextField(null=True)),
             ],
         ),
@@ -476,6 +534,12 @@ class Migration(migrations.Migration):
             model_name="layer",
             index=models.Index(
                 condition=models.Q(("staged__isnull", False)), fields=["staged"], name="layer_staged"
+            ),
+        ),
+        migrations.AddIndex(
+            model_name="layer",
+            index=models.Index(
+                condition=models.Q(("state", "open")), fields=["corpus", "started_at"], name="open_layers"
             ),
         ),
         migrations.AddConstraint(

@@ -72,6 +72,7 @@ def texts(request: HttpRequest, corpus: Corpus) -> HttpResponse:
     for layer in (
         access.layers_for(request.user, corpus)
         .filter(text__in=shown)
+        .exclude(kind=Layer.Kind.TRIAL)
         .annotate(size=Count("mentions"), unreviewed=is_unreviewed())
     ):
         layers[layer.text_id].append(layer)
@@ -81,7 +82,10 @@ def texts(request: HttpRequest, corpus: Corpus) -> HttpResponse:
             "gold": next((layer for layer in layers[pk] if layer.is_gold), None),
             "at_work": sum(not layer.is_gold and layer.state == Layer.State.OPEN for layer in layers[pk]),
             "finished": sum(
-                not layer.is_gold and layer.state == Layer.State.FINISHED for layer in layers[pk]
+                not layer.is_gold
+                and layer.stage != Layer.Stage.LINKING
+                and layer.state == Layer.State.FINISHED
+                for layer in layers[pk]
             ),
         }
         for pk in page

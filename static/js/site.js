@@ -9,6 +9,11 @@ document.addEventListener("click", async (event) => {
   button.textContent = "Copied";
 });
 
+document.addEventListener("click", ({ target }) => {
+  const field = target.dataset.fill && document.getElementById(target.dataset.fill);
+  if (field && (!field.value || confirm("Replace what is in the field?"))) Object.assign(field, { value: target.value }).focus();
+});
+
 document.addEventListener("change", (event) => {
   if (event.target.matches("[data-submit]")) event.target.form.requestSubmit();
 });

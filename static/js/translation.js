@@ -47,7 +47,7 @@ fields.forEach((field, index) => {
   field.addEventListener("keydown", (event) => {
     if (event.key !== "Enter" || event.isComposing || event.keyCode === 229) return;
     event.preventDefault();
-    (fields[index + 1] ?? form.elements.finish).focus();
+    (fields.slice(index + 1).find((next) => next.checkVisibility()) ?? form.elements.finish).focus();
   });
 });
 fields.find(({ value }) => !value)?.focus();

@@ -219,3 +219,21 @@ def test_a_translation_is_written_across_a_lost_connection_and_approved(owner, n
     curator.get_by_role("button", name="Approve").click()
     expect(curator.get_by_text("No more Chinese translations")).to_be_visible()
     assert json.loads(owner.download(slug))["texts"][1]["text"] == "艾达离开了。奥斯陆很冷。"
+
+
+def test_a_review_follows_an_edit_of_its_text(owner, new_page):
+    slug, pk = aligned(owner, story())
+    owner.api("PATCH", f"corpora/{slug}/settings", {"chain": True, "annotators_per_text": 1})
+    layer = eventually(lambda: owner.api("POST", f"corpora/{slug}/next")["layer"])
+    page, url = owner.sign_in(new_page()), f"corpora/{slug}/documents/{pk}"
+    page.goto(f"{owner.site.url}/layers/{layer}/")
+    view = Parallel(page)
+    edit = {"action": "reword", "language": "de", "sentence": 0, "text": "Dann flog Ada Orr 2019 nach Oslo."}
+    owner.api("POST", f"{url}/changes", edit | {"version": owner.api("GET", f"{url}/alignment")["version"]})
+    with page.expect_navigation():
+        view.press("Enter")
+    Parallel(page).press("Enter", "Enter", "Enter")
+    with page.expect_navigation():
+        view.press("Control+Enter")
+    german = json.loads(owner.download(slug))["texts"][1]
+    assert marked_words(german) == ["Ada Orr", "Oslo", "Bank von Italien", "Italien", "Oslo"]

@@ -78,6 +78,19 @@ def test_a_suggestion_takes_one_action_and_is_recorded_as_one(edit):
     expect(editor.page.locator(".mark.suggestion")).to_have_count(0)
 
 
+def test_one_key_accepts_the_suggestions_that_have_been_in_view(edit):
+    editor = edit("Paris, Paris, Paris, Paris." + "\nmore" * 60 + " Paris", suggestions="own")
+    editor.drag("Paris")
+    editor.press("1")
+    expect(editor.page.locator("#accept-all")).to_contain_text("Accept all 3")
+    editor.press("Delete", "Shift+Enter")
+    assert [(item["start"], item.get("suggested")) for item in editor.saved()] == [
+        (0, None),
+        (14, True),
+        (21, True),
+    ]
+
+
 def test_chinese_snaps_to_words_unless_a_modifier_is_held(edit):
     editor = edit("他在北京大学工作", "zh")
     editor.drag("京大")

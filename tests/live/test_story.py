@@ -34,10 +34,13 @@ def sign_up(page, link, name):
     page.get_by_role("button", name="Create account").click()
 
 
-def settle(page, words, row, button):
-    case = page.locator(".case").filter(has=page.locator(f'mark:text-is("{words}")'))
-    case.get_by_role("row").filter(has_text=row).get_by_role("button", name=button).click()
-    expect(case).to_contain_text("Settled by owner")
+def settle(page, answers):
+    """Whichever dispute comes next gets the key for its words."""
+    for left in range(len(answers), 0, -1):
+        expect(page.get_by_role("heading", name=f"{left} open dispute")).to_be_visible()
+        choice = page.locator(".choice").filter(has_text=answers[page.locator("mark").inner_text()])
+        page.keyboard.press(choice.locator("kbd").inner_text())
+    expect(page.get_by_role("heading", name="No open disputes")).to_be_visible()
 
 
 def test_from_an_empty_site_to_a_downloaded_benchmark(site, new_page, tmp_path):
@@ -77,18 +80,14 @@ def test_from_an_empty_site_to_a_downloaded_benchmark(site, new_page, tmp_path):
     expect(owner.get_by_role("row").filter(has_text="first and second")).to_contain_text("0.909")
 
     owner.get_by_role("link", name="Disputes").click()
-    expect(owner.get_by_text("4 open disputes in 2 texts")).to_be_visible()
-    owner.get_by_role("link", name="Start settling").click()
-    settle(owner, "北京", "second, third", "Not a mention")
-    settle(owner, "上海", "third", "Accept")
-    owner.get_by_role("link", name="Next text with disputes").click()
-    settle(owner, "Weimar", "first", "Accept")
-    settle(owner, "Frankfurt", "first, second", "Not a mention")
-    owner.get_by_role("link", name="Back to the disputes").click()
+    settle(
+        owner, {"北京": "Reject", "上海": "third", "Weimar": "first", "Frankfurt am Main": "first, second"}
+    )
+    owner.get_by_role("link", name="Vote again").click()
     owner.get_by_role("button", name="Run the vote").click()
     expect(owner.get_by_text("covered 2 texts")).to_be_visible()
 
-    owner.get_by_role("link", name="Export the gold").click()
+    owner.get_by_role("link", name="Export", exact=True).click()
     owner.get_by_role("button", name="Export").click()
     with owner.expect_download() as download:
         owner.get_by_role("link", name="Download").click()

@@ -6,11 +6,16 @@ import pytest
 from django.test import Client
 from django.urls import get_resolver
 
-from corpora.models import Document, Import, Invitation, Membership
+from annotator.models import Dispute, Poll, PollVote, Translation
+from corpora import models
+from parallink.jobs.models import Job
 from tests.site.helpers import CORPUS, Layer, Person, command, run_jobs
+from tests.site.parallel import reader
 from tests.support import document, jsonl, mention
 
-SECRETS = (b"Rivals_choice", b"Golden_choice", b"rival-name")
+WORK = (b"Rivals_choice", b"rival-name", b"Rivals_remark")
+GOLD = (b"Golden_choice", b"Tested_answer", b"Checked_answer", b"Projected_choice")
+SECRETS = WORK + GOLD
 
 
 def routes(patterns=None):
@@ -18,30 +23,44 @@ def routes(patterns=None):
         yield from routes(entry.url_patterns) if hasattr(entry, "url_patterns") else [str(entry.pattern)]
 
 
+def gold(key, link, *more):
+    record = document(key, "Paris", mentions=[mention(0, 5, enwiki=link)])
+    return record | {"texts": [*record["texts"], *more]}
+
+
 @pytest.fixture
 def world(team):
-    """A corpus in which another annotator's work, the gold, a dispute and an export all exist."""
-    team.add(
-        document("d1", "Paris Oslo"),
-        document("d2", "Paris", mentions=[mention(0, 5, enwiki="Golden_choice")]),
-    )
-    team.settings(annotators_per_text=2)
-    annotator, rival = team.join("annotator"), team.join("rival-name")
-    theirs = rival.take().finish(mention(0, 5, enwiki="Rivals_choice"))
-    own = annotator.take().finish(mention(6, 10))
-    export = team.owner.job(f"{CORPUS}/exports", {"with_annotations": True})
-    ids = {
-        "slug": ["news"],
-        "layer_id": [theirs.pk, team.gold_layer().pk],
-        "job_id": [export["id"]],
-        "text_id": [own.text["id"], team.gold_layer().text["id"]],
-        "document_id": Document.objects.values_list("pk", flat=True),
-        "dispute_id": [team.disputes()[0]["id"]],
-        "import_id": [Import.objects.get().pk],
-        "member_id": [Membership.objects.last().pk],
-        "invitation_id": [Invitation.objects.first().pk],
-        "corpus_id": [team.owner.api("GET", CORPUS)["id"]],
-    }
+    """A campaign with one of everything. The annotator has done the test and a check, and has work open."""
+    team.add(document("d1", "Paris Oslo"), gold("d2", "Golden_choice"))
+    team.add(gold("test", "Tested_answer"), gold("check", "Checked_answer"))
+    team.add(gold("d3", "Projected_choice", {"language": "de", "text": "Paris"}))
+    for purpose in ("test", "check"):
+        team.owner.api("POST", f"{CORPUS}/purposes", {"documents": [purpose], "purpose": purpose})
+    team.settings(annotators_per_text=2, check_every=1, pass_mark=0)
+    annotator, rival = reader(team, "annotator", "en"), reader(team, "rival-name", "en")
+    for person, marks in ((rival, mention(0, 5, enwiki="Rivals_choice")), (annotator, mention(6, 10))):
+        person.take().finish()
+        person.take().finish(marks)
+        person.take().finish()
+    rival.api("PUT", f"{CORPUS}/my-languages", {"languages": ["de"]})
+    team.owner.job(f"{CORPUS}/projections")
+    assert (rival.take().text["language"], annotator.take().text["document"]) == ("de", "d2")
+    dispute = f"{CORPUS}/disputes/{team.disputes()[0]['id']}"
+    team.owner.api("POST", f"{dispute}/messages", {"text": "Rivals_remark"})
+    team.owner.api("POST", f"{dispute}/second-vote")
+    PollVote.objects.filter(
+        user=annotator.user
+    ).delete()  # a second vote of their own may show them the choices
+    team.owner.api("POST", f"{CORPUS}/translations", {"source": "en", "language": "fr"})
+    rival.api("POST", f"{CORPUS}/next-translation", {"language": "fr"})
+    team.owner.job(f"{CORPUS}/exports", {"with_annotations": True})
+    for job in ("agreement", "parity", "vote-preview", "statistics"):
+        team.owner.job(f"{CORPUS}/{job}")
+    rows = {"layer": models.Layer, "job": Job, "text": models.Text, "document": models.Document}
+    rows |= {"dispute": Dispute, "poll": Poll, "translation": Translation, "corpus": models.Corpus}
+    ids = {f"{name}_id": list(model.objects.values_list("pk", flat=True)) for name, model in rows.items()}
+    rows = {"import": models.Import, "member": models.Membership, "invitation": models.Invitation}
+    ids |= {f"{name}_id": [model.objects.last().pk] for name, model in rows.items()} | {"slug": ["news"]}
     paths = []
     for route in routes():
         found = [f"/{route}"]
@@ -71,10 +90,35 @@ def test_the_walk_would_notice_a_leak(team, world):
 
 
 def test_an_annotator_reaches_neither_the_gold_nor_anothers_work_and_changes_neither(team, world):
+    def others():
+        rows = models.Mention.objects.exclude(layer__user=annotator.user).exclude(
+            layer__text__document__key="d1", layer__kind="gold"
+        )
+        return list(rows.order_by("pk").values())
+
     annotator, paths = world
-    before = team.download(with_annotations=True)
+    before = others()
     assert leaks(annotator, paths) == []
-    assert team.download(with_annotations=True) == before
+    assert others() == before
+
+
+def test_a_curator_reaches_all_work_and_nothing_that_is_an_owners(team, world):
+    def refused(client):
+        return {
+            path
+            for _, path, status, _ in answers(client, world[1], ["GET"])
+            if status == 403 and "news" in path
+        }
+
+    owners = [
+        "/c/news/people/",
+        "/c/news/settings/",
+        "/c/news/campaign/rules/",
+        f"{CORPUS}/members",
+        f"{CORPUS}/invitations",
+    ]
+    assert refused(team.join("curator", "curator")) == set(owners)
+    assert refused(team.owner) == set()
 
 
 @pytest.mark.parametrize("who", ["visitor", "stranger", "another administrator"])
@@ -89,15 +133,15 @@ def test_a_private_corpus_does_not_exist_for_others(world, who):
 def test_publishing_shows_the_gold_and_no_annotators_work(team, world, signed_in):
     team.settings(published=True)
     client = Person("reader") if signed_in else Client()
-    assert leaks(client, world[1], [b"Rivals_choice", b"rival-name"]) == []
+    assert leaks(client, world[1], WORK) == []
     assert b"Golden_choice" in client.get(f"/layers/{team.gold_layer().pk}/").content
 
 
 def test_a_reader_of_a_published_corpus_exports_only_its_gold(team, world):
     team.settings(published=True)
-    reader = Person("reader")
-    reader.api("POST", f"{CORPUS}/exports", {"with_annotations": True}, status=403)
-    assert b"Golden_choice" in reader.get(reader.job(f"{CORPUS}/exports")["download"]).getvalue()
+    visitor = Person("reader")
+    visitor.api("POST", f"{CORPUS}/exports", {"with_annotations": True}, status=403)
+    assert b"Golden_choice" in visitor.get(visitor.job(f"{CORPUS}/exports")["download"]).getvalue()
 
 
 def test_annotation_is_closed_while_the_gold_is_public(team, world):
@@ -136,12 +180,19 @@ def test_markup_stays_text_on_every_page(team, world):
     team.add(document(evil, evil, annotations=marks) | {"domain": evil})
     team.settings(name=evil, description=evil)
     team.owner.job(f"{CORPUS}/vote")
+    team.settings(guidelines=evil, licence=evil)
     team.owner.get("/c/news/agreement/")
     run_jobs()
     preview = team.upload({f"{evil}.jsonl": evil, "b.txt": evil}, preview="true")["id"]
-    text = team.disputes()[-1]["text"]
+    case = next(case for case in team.disputes() if case["document"] == evil)
+    text = case["text"]
+    team.owner.api("POST", f"{CORPUS}/disputes/{case['id']}/messages", {"text": evil})
     pages = [path for path in world[1] if not path.startswith("/api/")]
-    pages += [f"/c/news/texts/{text}/disputes/", f"/c/news/import/{preview}/"]
+    pages += [
+        f"/c/news/texts/{text}/layers/",
+        f"/c/news/import/{preview}/",
+        f"/c/news/disputes/?dispute={case['id']}",
+    ]
     pages += [f"/layers/{layer['id']}/" for layer in team.owner.api("GET", f"{CORPUS}/layers")["results"]]
     seen = b"".join(team.owner.get(path).getvalue() for path in pages)
     assert b"&lt;img src=x" in seen

@@ -180,3 +180,19 @@ def test_voxel_has_parity_until_any_mention_is_removed(team, tmp_path):
     command("import", "spoilt", tmp_path / "spoilt.jsonl")
     findings = validate("spoilt")["findings"]
     assert [(f["document"], f["languages"], f["sentences"][f["languages"][0]]) for f in findings] == expected
+
+
+def test_adding_a_language_leaves_the_others_as_they_were_aligned(team, document):
+    document.correct("merge", group=0)
+    document.correct("unlock", group=0)
+    team.add({"id": "d", "texts": [text("es")]})
+    assert document.groups[0] == {"en": [0, 1], "de": [0, 1], "es": [0, 1]}
+
+
+def test_parity_names_the_links_where_only_they_differ(document):
+    gold = document.gold("en")
+    gold.edit(before=gold.mentions[1], after=gold.mentions[1] | {"links": {"enwiki": "Peru"}})
+    assert [finding["message"].partition(":")[0] for finding in document.findings()] == [
+        "“Oslo” as Peru",
+        "“Oslo” as Oslo",
+    ]

@@ -10,18 +10,20 @@ from tests.support import document, mention
 # Two of each count are the session and its user.
 QUERIES = {
     "/": 4,
-    "/c/news/": 15,
+    "/c/news/": 16,
     "/c/news/texts/": 7,
     "/c/news/people/": 6,
-    "/c/news/disputes/": 9,
-    "/c/news/texts/{text}/disputes/": 12,
+    "/c/news/disputes/": 14,
+    "/c/news/texts/{text}/layers/": 10,
     "/layers/{gold}/": 7,
+    "/c/news/campaign/": 11,
+    "/c/news/campaign/training/": 7,
     "/api/corpora": 3,
     "/api/layers/{gold}": 4,
     f"{CORPUS}/documents": 6,
     f"{CORPUS}/layers": 5,
     f"{CORPUS}/members": 5,
-    f"{CORPUS}/disputes": 9,
+    f"{CORPUS}/disputes": 10,
     f"{CORPUS}/jobs": 5,
 }
 
@@ -50,17 +52,17 @@ def test_query_counts_do_not_grow_with_the_corpus(team, size):
 
 
 PARALLEL_QUERIES = {
-    "/c/news/languages/": 15,
+    "/c/news/languages/": 16,
     "/c/news/languages/alignment/": 14,
     "/c/news/languages/projection/": 8,
     "/c/news/languages/translations/": 5,
-    "/c/news/documents/{document}/": 14,
+    "/c/news/documents/{document}/": 15,
     "/c/news/documents/{document}/sentences/": 11,
-    "/layers/{review}/": 9,
+    "/layers/{review}/": 10,
     "/api/layers/{review}/projection": 10,
     f"{CORPUS}/alignments": 5,
     f"{CORPUS}/translations": 5,
-    f"{CORPUS}/documents/{{document}}/parity": 11,
+    f"{CORPUS}/documents/{{document}}/parity": 12,
 }
 
 

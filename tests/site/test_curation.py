@@ -17,7 +17,10 @@ def layers(team):
 
 def decide(team, dispute, chosen, status=None):
     return team.owner.api(
-        "POST", f"{CORPUS}/disputes/{dispute['id']}/decision", {"mention": chosen}, status=status
+        "POST",
+        f"{CORPUS}/disputes/{dispute['id']}/decision",
+        {"mentions": [chosen] if chosen else []},
+        status=status,
     )
 
 
@@ -35,8 +38,12 @@ def test_a_dispute_shows_who_chose_what(team, layers):
     assert team.gold() == [PARIS]
     assert (dispute["before"], dispute["words"], dispute["reasons"]) == ("Paris and ", "Oslo", ["span"])
     assert dispute["choices"] == [
-        {"annotators": ["a"], "mention": OSLO},
-        {"annotators": ["b", "c"], "mention": None},
+        {
+            "annotators": ["a"],
+            "mentions": [{"mention": OSLO, "words": "Oslo", "description": ""}],
+            "best_guess": False,
+        },
+        {"annotators": ["b", "c"], "mentions": [], "best_guess": False},
     ]
 
 
@@ -70,7 +77,7 @@ def test_a_curators_own_answer_replaces_the_prefilled_entity(team, given, links)
     )
     command("vote", "news")
     pk = team.disputes()[0]["id"]
-    team.owner.post(f"/c/news/disputes/{pk}/", {f"d{pk}-link-enwiki": given, f"d{pk}-link-wikidata": "Q90"})
+    team.owner.post(f"/c/news/disputes/{pk}/", {"link-enwiki": given, "link-wikidata": "Q90"})
     assert team.gold() == [mention(0, 5, **links)]
 
 
@@ -105,7 +112,7 @@ def test_undoing_a_correction_reopens_the_dispute(team, layers):
 def test_the_gold_follows_a_change_of_rule(team, layers):
     team.settings(vote_rule="unanimity")
     assert team.gold() == [mention(0, 5, "LOC")]
-    assert [dispute["reasons"] for dispute in team.disputes()] == [["link"], ["span"]]
+    assert [dispute["reasons"] for dispute in team.disputes()] == [["span"], ["link"]]
     team.settings(vote_rule="majority")
     assert (team.gold(), len(team.disputes())) == ([PARIS], 1)
 
@@ -119,9 +126,9 @@ def test_imported_gold_is_left_alone(team, gold):
 
 def test_a_curator_can_give_an_answer_that_nobody_gave(team, layers):
     pk = team.disputes()[0]["id"]
-    url, form = f"/c/news/disputes/{pk}/", {f"d{pk}-type": "ORG"}
-    assert b"cannot be an identifier" in team.owner.post(url, form | {f"d{pk}-link-enwiki": "a|b"}).content
-    team.owner.post(url, form | {f"d{pk}-link-enwiki": "https://en.wikipedia.org/wiki/Oslo_Municipality"})
+    url, form = f"/c/news/disputes/{pk}/", {"type": "ORG"}
+    assert b"cannot be an identifier" in team.owner.post(url, form | {"link-enwiki": "a|b"}).content
+    team.owner.post(url, form | {"link-enwiki": "https://en.wikipedia.org/wiki/Oslo_Municipality"})
     assert team.gold()[1] == mention(10, 14, "ORG", enwiki="Oslo Municipality")
 
 

@@ -202,7 +202,7 @@ def test_comments_reach_curators_and_stay_out_of_the_gold(team, layer):
     assert b"The &lt;b&gt;city" in team.owner.get("/c/news/comments/").content
     (dispute,) = team.disputes()
     assert dispute["remarks"] == {"a": "Unsure. The <b>city</b>?"}
-    team.owner.api("POST", f"{CORPUS}/disputes/{dispute['id']}/decision", {"mention": layer.mentions[0]})
+    team.owner.api("POST", f"{CORPUS}/disputes/{dispute['id']}/decision", {"mentions": [layer.mentions[0]]})
     assert team.gold() == [mention(17, 22, **CITY)]
 
 

@@ -129,7 +129,7 @@ def test_the_chain_annotates_the_pivot_then_projects_and_reviews(team):
     run_jobs()
     assert german.take() is None
     dispute = team.disputes()[0]["id"]
-    team.owner.api("POST", f"{CORPUS}/disputes/{dispute}/decision", {"mention": english[0]})
+    team.owner.api("POST", f"{CORPUS}/disputes/{dispute}/decision", {"mentions": english[:1]})
     run_jobs()
     both = reader(team, "h", "de", "es")
     for person in (german, both, both, reader(team, "s", "es")):
@@ -207,3 +207,26 @@ def test_a_reviewer_sees_the_source_but_not_the_targets_gold(team, document):
 def test_a_source_that_cannot_be_projected_is_named(document, source, cause):
     with pytest.raises(CommandError, match=cause):
         command("project", "news", "--from", source)
+
+
+def test_nothing_is_projected_from_projections_or_over_one_in_use(team):
+    team.add(story(languages=STORY))
+    team.settings(annotators_per_text=1)
+    command("project", "news", "--accept")
+    with pytest.raises(CommandError, match="No de text"):
+        command("project", "news", "--from", "de")
+    review(reader(team, "a", "de").take())
+    report = command("project", "news", "--from", "de", "--json")
+    assert (report["texts"], report["other_source"]) == (0, 2)
+
+
+def test_a_gold_that_a_curator_begins_is_projected_only_once_it_is_done(team):
+    team.add(story(gold=()))
+    team.settings(chain=True)
+    gold, german = Document(team).gold("en"), reader(team, "a", "de")
+    gold.edit(after=text("en")["mentions"][0])
+    run_jobs()
+    assert german.take() is None
+    team.owner.api("POST", f"{CORPUS}/texts/{gold.text['id']}/gold", {"done": True})
+    run_jobs()
+    assert [item["words"] for item in projected(german.take())] == ["Ada Orr"]

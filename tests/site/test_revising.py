@@ -116,7 +116,7 @@ def test_disputes_and_decisions_move_and_outlast_the_next_vote(team):
     team.add(record("d", "Oslo and Rome. Lima too.", annotations=marks))
     command("vote", "news")
     team.owner.api(
-        "POST", f"{CORPUS}/disputes/{team.disputes()[1]['id']}/decision", {"mention": mention(9, 13)}
+        "POST", f"{CORPUS}/disputes/{team.disputes()[1]['id']}/decision", {"mentions": [mention(9, 13)]}
     )
     document = Document(team)
     reword(document, 0, "Both Oslo and Rome.")
@@ -146,3 +146,44 @@ def test_a_text_is_not_edited_under_a_waiting_import(team, document):
     more = {"id": "d", "texts": [text("en", gold=False) | {"annotations": {"bo": [mention(16, 20)]}}]}
     team.upload({"a.jsonl": jsonl(more)}, preview="true")
     assert reword(document, 0, "She flew to Oslo.", status=409)["code"] == "import_open"
+
+
+def test_a_mention_follows_its_words_within_the_sentence(document):
+    reword(document, 0, "Oslo welcomed Ada Orr in 2019.")
+    assert marked_words(document.text("en"))[:2] == ["Oslo", "Ada Orr"]
+    reword(document, 0, "Oslo welcomed Ada in 2019.")
+    assert marked_words(document.text("en"))[:2] == ["Oslo", "Ada"]
+
+
+def test_a_gold_mention_that_is_set_aside_is_a_problem_until_a_curator_has_looked(document):
+    reword(document, 2, "It had 31 cold days.")
+    reword(document, 0, "Ada Orr flew in 2019.")
+    assert document.findings("cut")[0]["message"] == "An edit has taken out the words of “Oslo”."
+    document.owner.api("POST", f"{document.url}/looked-at", {"language": "en"})
+    assert [finding["group"] for finding in document.findings("cut")] == [2]
+
+
+def test_undo_restores_joined_groups_and_projections(team):
+    team.add(story())
+    document = Document(team)
+    command("project", "news")
+    layer, groups = reader(team, "a", "de").take(), document.groups
+    offered = projected(layer)
+    document.change("leave_out", group=1)
+    document.change("join", language="en", sentence=0)
+    document.change("undo")
+    document.change("undo")
+    assert (document.groups, projected(layer)) == (groups, offered)
+
+
+def test_a_sentence_that_is_put_back_after_the_vote_gets_its_mentions_and_a_look(team):
+    team.add(story(gold=()))
+    team.settings(annotators_per_text=1)
+    document, layer = Document(team), team.join("a").take()
+    for given in text("en")["mentions"]:
+        layer.edit(after=given)
+    document.change("leave_out", group=1)
+    layer.finish()
+    document.change("undo")
+    assert marked_words(document.text("en")) == ENGLISH
+    assert "put back" in document.findings()[0]["message"]

@@ -85,3 +85,28 @@ def test_one_person_has_it_at_a_time_and_what_they_leave_is_kept(team):
 def test_an_imported_translation_makes_the_task_needless(team):
     team.add(document("d", "Ada partit seule.\n\nOslo était froide.", "fr"))
     assert take(team.join("a")) is None
+
+
+def test_a_translation_follows_a_curators_edits_of_its_source(team):
+    team.add(document("d", "Ada ging allein.\n\nOslo war kalt.", "de"))
+    writer, reviewer, source = team.join("a"), team.join("b"), Document(team)
+    url = written(writer)
+    source.change("leave_out", group=0)
+    source.change("reword", language="en", sentence=0, text="Bergen was cold.")
+    shown = reviewer.api("GET", take(reviewer, "review"))["sentences"]
+    assert [(item["source"], item["source_was"]) for item in shown] == [
+        (None, None),
+        ("Bergen was cold.", "Oslo was cold."),
+    ]
+    reviewer.api("POST", f"{url}/finish")
+    run_jobs()
+    assert (source.text("fr")["text"], source.groups) == (FRENCH[1], [{"en": [0], "de": [0], "fr": [0]}])
+
+
+def test_nobody_reviews_what_they_wrote_a_part_of(team):
+    first, second = team.join("a"), team.join("b")
+    url = take(first)
+    first.api("POST", url, {"sentence": 0, "before": "", "text": FRENCH[0]})
+    team.owner.api("POST", f"{url}/release")
+    written(second)
+    assert take(first, "review") is None

@@ -1,12 +1,17 @@
 from hypothesis import given
 from hypothesis import strategies as st
 
-from annotator.voting import vote
+from annotator.voting import vote as full_vote
 from corpora.records import Mention
 from tests import strategies
 
 CITY = Mention(0, 5, "LOC", {"enwiki": "Paris"})
 PRINCE = Mention(0, 5, "PER", {"enwiki": "Paris (mythology)"})
+
+
+def vote(layers, **options):
+    """The gold and the disputes."""
+    return full_vote(layers, **options)[:2]
 
 
 def test_two_of_three_win():
@@ -54,8 +59,8 @@ def test_an_outvoted_entitys_other_links_are_no_dispute():
 
 @given(st.lists(strategies.layers(4), min_size=1, max_size=5), st.booleans())
 def test_no_span_is_lost_and_order_does_not_matter(layers, unanimous):
-    verdict = vote(layers, unanimous=unanimous)
+    verdict = full_vote(layers, unanimous=unanimous)
     assert {m.span for m in verdict.gold} | set(verdict.disputes) == {
         m.span for layer in layers for m in layer
     }
-    assert vote([layer[::-1] for layer in layers[::-1]], unanimous=unanimous) == verdict
+    assert full_vote([layer[::-1] for layer in layers[::-1]], unanimous=unanimous) == verdict

@@ -30,5 +30,7 @@ class Command(ReportingCommand):
             result.accepted and f"Added to the gold as unreviewed: {counted(result.accepted, 'mention')}.",
             result.unsettled and f"Left out, with no settled gold: {counted(result.unsettled, 'document')}.",
             result.unrelated and f"Left out, as no translation: {counted(result.unrelated, 'text')}.",
+            result.other_source
+            and f"Left out, as they have another source: {counted(result.other_source, 'text')}.",
         ]
         self.stdout.write("\n".join(str(line) for line in [*lines, *result.notes] if line))

@@ -1,8 +1,10 @@
 from argparse import ArgumentParser
 from typing import Any
 
-from annotator.gold import VoteReport, corpus_vote
+from annotator.tallying.services import VoteOptions, corpus_vote
+from annotator.tallying.tally import VoteReport
 from corpora.filters import counted
+from corpora.models import Corpus
 from corpora.services import corpus_named
 from parallink.commands import ReportingCommand
 from parallink.progress import Progress
@@ -13,10 +15,13 @@ class Command(ReportingCommand):
 
     def add_arguments(self, parser: ArgumentParser) -> None:
         super().add_arguments(parser)
-        parser.add_argument("--method", choices=["majority"], default="majority")
+        parser.add_argument(
+            "--method", type=str.lower, choices=Corpus.VoteMethod.values, help="default: the corpus's"
+        )
 
     def run(self, options: dict[str, Any], progress: Progress) -> VoteReport:
-        return corpus_vote(corpus=corpus_named(options["corpus"]), progress=progress)
+        chosen = VoteOptions(options["method"] and Corpus.VoteMethod(options["method"]))
+        return corpus_vote(corpus=corpus_named(options["corpus"]), options=chosen, progress=progress)
 
     def show(self, result: VoteReport) -> None:
         self.stdout.write(

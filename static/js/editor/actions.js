@@ -1,6 +1,6 @@
 /** The edits that an annotator can make to a span, whichever control or key asked for them. */
 
-import { linkState, sameEntity, withLinks } from "./mentions.js";
+import { linkState, sameEntity, spanKey, withLinks } from "./mentions.js";
 
 /** @typedef {import("./mentions.js").Mention} Mention */
 /** @typedef {import("./mentions.js").Span} Span */
@@ -53,6 +53,8 @@ export class Actions {
     const taken = offered && (offered === choice || sameEntity(offered.links, links));
     const suggested = (this.store.layer.kind !== "gold" && (taken || (!relinked && mention.suggested))) || undefined;
     const type = (relinked || choice.item ? (choice.type ?? mention.type) : (mention.type ?? choice.type)) ?? undefined;
+    if (!this.store.marks) return { links, ...(relinked && { nil_name: undefined }) };
+    if (!this.store.links) return { type, suggested };
     if (choice.item) this.suggestions.place(choice.item);
     return { links, type, suggested, ...(relinked && { nil_name: undefined }), ...choice.extras };
   }
@@ -86,13 +88,14 @@ export class Actions {
    */
   repeatChanges(span) {
     const model = span && this.store.at(span);
-    if (!model || linkState(model) === "unlinked") return [];
+    if (!model || (linkState(model) === "unlinked" && this.store.links)) return [];
     const longer = this.suggestions.shown.filter(({ start, end }) => end - start > model.end - model.start);
     const inLonger = (other) => longer.some(({ start, end }) => start <= other.start && end >= other.end);
     return this.words.repeats(model).slice(0, MOST_CHANGES).flatMap((other) => {
       const before = this.store.at(other);
-      if (before ? linkState(before) !== "unlinked" : this.store.overlaps(other) || inLonger(other)) return [];
-      return { before, after: JSON.parse(JSON.stringify({ ...other, type: model.type, ...before, links: model.links })) };
+      if (!before && this.suggestions.dropped.has(spanKey(other))) return [];
+      if (before ? linkState(before) !== "unlinked" || !this.store.links : !this.store.marks || this.store.overlaps(other) || inLonger(other)) return [];
+      return { before, after: JSON.parse(JSON.stringify({ ...other, type: this.store.marks ? model.type : undefined, ...before, links: model.links })) };
     });
   }
 

@@ -17,6 +17,7 @@ const OBSTACLES = {
   closed: "this text is closed to you for now",
   finished: "reopen the text to save them",
 };
+const CLOSED = { finished: "Finished", released: "Handed back", skipped: "Skipped", excluded: "Not counted" };
 
 export class Editor {
   /**
@@ -41,6 +42,7 @@ export class Editor {
     this.panes.forEach((pane) => this.#catchUp(pane));
     const [start, end] = location.hash.slice(1).split("-").map(Number);
     if (this.pane.store.at({ start, end })) this.picker.open({ start, end });
+    else this.navigator.nextToLink();
   }
 
   #listen() {
@@ -58,6 +60,7 @@ export class Editor {
     byId("undo").onclick = () => this.pane.store.reverse("undo");
     byId("redo").onclick = () => this.pane.store.reverse("redo");
     byId("finish").onclick = () => this.finish();
+    byId("skip").onclick = () => this.finish("skip");
     byId("reopen").onclick = () => this.own.store.reopen().catch((error) => this.warn(explain(error)));
     byId("alert-close").onclick = () => (byId("alert").hidden = true);
     byId("variant").onchange = () => {
@@ -139,7 +142,8 @@ export class Editor {
     byId("editing").hidden = !editable;
     byId("undo").disabled = !undo;
     byId("redo").disabled = !redo;
-    byId("finish").hidden = !this.own || !editable;
+    byId("closed-state").textContent = CLOSED[this.own?.store.layer.state] ?? "Closed";
+    byId("finish").hidden = byId("skip").hidden = !this.own || !editable;
     byId("finished").hidden = !this.own || editable;
     this.#showSaving();
     queueMicrotask(() => this.picker.render());
@@ -156,21 +160,22 @@ export class Editor {
   #doubt() {
     const { store, suggestions } = this.own;
     const unlinked = store.mentions.filter((mention) => linkState(mention) === "unlinked").length;
-    const unseen = store.layer.review ? suggestions.shown.length : 0;
+    const unseen = store.layer.task === "review" ? suggestions.shown.length : 0;
     if (unseen) return `Neither accepted nor dismissed: ${counted(unseen, "mention")}.`;
     if (!store.mentions.length) return "Nothing is marked.";
-    return unlinked > 0 && unlinked < store.mentions.length && `Not linked yet: ${counted(unlinked, "mention")}.`;
+    return unlinked > 0 && (unlinked < store.mentions.length || !store.marks) && store.links && `Not linked yet: ${counted(unlinked, "mention")}.`;
   }
 
-  async finish() {
-    const button = byId("finish");
+  /** @param {"finish" | "skip"} [how] */
+  async finish(how = "finish") {
+    const button = byId(how);
     if (button.hidden || button.disabled) return;
     this.picker.close();
-    const doubt = this.#doubt();
-    if (doubt && !confirm(`${doubt} Finish this text anyway?`)) return;
+    const doubt = how === "finish" ? this.#doubt() : this.own.store.history.length && "Your work on it will not count.";
+    if (doubt && !confirm(`${doubt} ${how === "finish" ? "Finish" : "Skip"} this text anyway?`)) return;
     button.disabled = true;
     try {
-      if (await this.own.store.finish()) return byId("next").submit();
+      if (await this.own.store.leave(how)) return byId("next").submit();
     } catch (error) {
       this.warn(explain(error));
     }

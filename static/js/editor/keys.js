@@ -12,6 +12,8 @@ export function bindKeys(editor) {
   const { picker, navigator, rows, corpus } = editor;
   const editable = () => editor.pane.store.editable;
   const picking = () => picker.span && editable();
+  const marking = () => picker.span && editor.pane.store.marks;
+  const linking = () => editor.pane.store.links;
   const typing = (e) => e.target === byId("comment") || (picker.span && picker.search.value);
   const bare = (e) => !typing(e) && !command(e) && !e.altKey;
   const choosing = (e) => picking() && bare(e) && !picker.literal;
@@ -30,26 +32,28 @@ export function bindKeys(editor) {
       [", .", "Go to the previous or next language", (e) => inRows(e) && [",", "."].includes(e.key), (e) => editor.useNext(e.key === "," ? -1 : 1)],
     ] : []),
     ["=", "Give the link to all repeats in the text", (e) => editable() && !typing(e) && !command(e) && e.key === "=", () => picker.linkRepeats()],
-    ["1 … 9", "Choose a link", (e) => choosing(e) && !e.shiftKey && digit(e) > 0, (e) => picker.choose(digit(e) - 1)],
-    ["0", "NIL: the entity has no page", (e) => choosing(e) && !e.shiftKey && digit(e) === 0, () => picker.nil()],
-    ["Shift + 1 … 9", "Choose a type", (e) => choosing(e) && e.shiftKey && corpus.types[digit(e) - 1],
+    ["1 … 9", "Choose a link", (e) => choosing(e) && linking() && !e.shiftKey && digit(e) > 0, (e) => picker.choose(digit(e) - 1)],
+    ["0", "NIL: the entity has no page", (e) => choosing(e) && linking() && !e.shiftKey && digit(e) === 0, () => picker.nil()],
+    ["Shift + 1 … 9", "Choose a type", (e) => choosing(e) && marking() && (e.shiftKey || !linking()) && corpus.types[digit(e) - 1],
       (e) => picker.setType(corpus.types[digit(e) - 1])],
     ["/", "Search for a name that starts with a digit", (e) => choosing(e) && e.key === "/", () => picker.takeLiterally()],
-    ["↑ ↓", "Move through the links", (e) => picking() && !e.target.closest("select") && ["ArrowUp", "ArrowDown"].includes(e.key),
+    ["↑ ↓", "Move through the links", (e) => picking() && linking() && !e.target.closest("select") && ["ArrowUp", "ArrowDown"].includes(e.key),
       (e) => picker.candidates.move(e.key === "ArrowUp" ? -1 : 1)],
     ["Ctrl + Enter", "Finish and take the next text", (e) => command(e) && e.key === "Enter", (e) => e.repeat || editor.finish()],
+    ["Shift + Enter", "Accept all suggestions down to the bottom of the window", (e) => !rows && !picker.span && bare(e) && e.shiftKey && e.key === "Enter",
+      (e) => e.repeat || navigator.acceptPassed()],
     ["Enter", "Accept the suggestion or the highlighted link", (e) => e.key === "Enter" && offControls(e),
       (e) => e.repeat || (picker.span ? picker.confirm() : navigator.decide("accept"))],
-    ["Delete", "Dismiss the suggestion, or remove the mention", (e) => deleting(e) && (picker.span ? picking() && !picker.typing : editor.pane.suggestions.current),
+    ["Delete", "Dismiss the suggestion, or remove the mention", (e) => deleting(e) && (picker.span ? marking() && !picker.typing : editor.pane.suggestions.current),
       () => (picker.span ? picker.remove() : navigator.decide("dismiss"))],
     ["Space", "Next mention or suggestion; with Shift, previous", (e) => bare(e) && e.key === " " && offControls(e),
       (e) => navigator.stop(e.shiftKey ? -1 : 1)],
-    ["← →", "Select the previous or next word", (e) => editable() && bare(e) && !e.shiftKey && along(e), (e) => navigator.word(along(e))],
-    ["Shift + ← →", "Move the end; with Alt, by one character", (e) => picking() && !typing(e) && e.shiftKey && !command(e) && along(e),
+    ["← →", "Select the previous or next word", (e) => editor.pane.store.marks && bare(e) && !e.shiftKey && along(e), (e) => navigator.word(along(e))],
+    ["Shift + ← →", "Move the end; with Alt, by one character", (e) => marking() && !typing(e) && e.shiftKey && !command(e) && along(e),
       (e) => picker.moveEdge("end", along(e), e.altKey || editor.isExact())],
-    ["Ctrl + Shift + ← →", "Move the start; with Alt, by one character", (e) => picking() && !typing(e) && e.shiftKey && along(e),
+    ["Ctrl + Shift + ← →", "Move the start; with Alt, by one character", (e) => marking() && !typing(e) && e.shiftKey && along(e),
       (e) => picker.moveEdge("start", along(e), e.altKey || editor.isExact())],
-    ["Ctrl + I", "Strict by the rule, always, or never", (e) => picking() && e.ctrlKey && !e.altKey && !e.shiftKey && letter(e, "i"), () => picker.setVariant()],
+    ["Ctrl + I", "Strict by the rule, always, or never", (e) => marking() && e.ctrlKey && !e.altKey && !e.shiftKey && letter(e, "i"), () => picker.setVariant()],
     ["Ctrl + U", "Flag as unsure", (e) => picking() && e.ctrlKey && !e.altKey && letter(e, "u"), () => picker.toggleUnsure()],
     ["Ctrl + M", "Write a comment", (e) => picking() && e.ctrlKey && !e.altKey && letter(e, "m"), () => picker.comment()],
     ["Ctrl + Z", "Undo; with Shift, redo", undoing, (e) => editor.pane.store.reverse(e.shiftKey ? "redo" : "undo")],

@@ -1,6 +1,6 @@
 /** Moving through the text without a mouse. */
 
-import { spanKey } from "./mentions.js";
+import { linkState, spanKey } from "./mentions.js";
 
 /** @typedef {import("./mentions.js").Span} Span */
 
@@ -51,6 +51,29 @@ export class Navigator {
     picker.close();
     this.#reveal(span);
     this.editor.paint();
+  }
+
+  /** In the second stage, linking one mention opens the next that lacks a link. */
+  nextToLink() {
+    const { picker, pane: { store } } = this.editor;
+    if (!store.editable || store.marks) return;
+    const unlinked = store.mentions.filter((mention) => linkState(mention) === "unlinked");
+    const next = unlinked.find(({ start }) => start >= (this.place?.start ?? 0)) ?? unlinked[0];
+    if (!next) return;
+    this.#reveal(next);
+    picker.open(next);
+  }
+
+  /** The suggestions from the top of the text to the bottom of the window. @returns {import("./suggestions.js").Suggestion[]} */
+  get passed() {
+    const { view, suggestions } = this.editor.pane;
+    const reached = view.offsetAtHeight(innerHeight - BOTTOM_BAR);
+    return suggestions.shown.filter(({ end }) => end <= reached);
+  }
+
+  acceptPassed() {
+    const { passed } = this;
+    if (passed.length) this.editor.pane.actions.acceptAll(passed, []);
   }
 
   /** Decide on the current suggestion, but never on one that is out of sight. @param {"accept" | "dismiss"} verdict */

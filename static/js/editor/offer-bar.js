@@ -8,6 +8,7 @@ export class OfferBar {
     this.editor = editor;
     const { navigator } = editor;
     byId("accept").onclick = () => navigator.decide("accept");
+    byId("accept-all").onclick = () => navigator.acceptPassed();
     byId("dismiss").onclick = () => navigator.decide("dismiss");
     byId("change").onclick = () => editor.picker.open(editor.pane.suggestions.current);
     byId("offer-repeats").onclick = () => editor.picker.linkRepeats();
@@ -25,9 +26,12 @@ export class OfferBar {
     byId("offer").hidden = !suggestion;
     byId("text").ariaBusy = String(panes.some((pane) => pane.suggestions.busy));
     if (repeats) {
-      byId("offer-repeats").firstChild.textContent = `Link ${counted(repeats, "repeat")} of “${view.offsets.words(actions.latest).slice(0, 20)}”`;
+      byId("offer-repeats").firstChild.textContent = `${store.links ? "Link" : "Mark"} ${counted(repeats, "repeat")} of “${view.offsets.words(actions.latest).slice(0, 20)}”`;
     }
     if (!suggestion) return;
+    const { length } = this.editor.navigator.passed;
+    byId("accept-all").hidden = length < 2;
+    byId("accept-all").firstChild.textContent = `Accept all ${length}`;
     const { label, type, description, source } = suggestion.candidate;
     byId("offer-words").textContent = view.offsets.words(suggestion);
     byId("offer-label").textContent = label;

@@ -18,7 +18,7 @@ export class Pane {
     this.store = new Store(layer, history, editor.corpus.user);
     this.words = new Words(this.view.offsets);
     const paint = () => editor.paint();
-    this.suggestions = projected ? new Projection(this.store, true, paint) : new Suggestions(this.store, suggestions, paint);
+    this.suggestions = projected ? new Projection(this.store, editor.corpus.layout, paint) : new Suggestions(this.store, suggestions, paint);
     this.actions = new Actions(this.store, this.words, this.suggestions);
   }
 
@@ -26,7 +26,7 @@ export class Pane {
   catchUp(onWords) {
     this.suggestions.refresh();
     if (!this.store.editable || this.words.bounds) return;
-    this.loadingWords ??= this.words.load(`${this.store.url}/words`).then(() => {
+    this.loadingWords ??= this.words.load(this.store).then(() => {
       this.loadingWords = null;
       onWords();
     });

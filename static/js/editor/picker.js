@@ -61,7 +61,7 @@ export class Picker {
     this.render();
     this.#focus();
     this.#reveal();
-    if (this.pane.store.editable) this.#find(passing);
+    if (this.pane.store.links) this.#find(passing);
     this.editor.paint();
   }
 
@@ -78,7 +78,7 @@ export class Picker {
 
   /** On a touch screen, focusing the field would cover the text with a keyboard. */
   #focus() {
-    (this.pane.store.editable && !this.editor.touching ? this.search : this.root).focus({ preventScroll: true });
+    (this.pane.store.links && !this.editor.touching ? this.search : this.root).focus({ preventScroll: true });
   }
 
   /** Scrolling to the box must not push its words out of sight. */
@@ -116,9 +116,11 @@ export class Picker {
 
   /** Stay open while the mention still lacks its type or a link. */
   #goOn() {
-    const typed = this.mention.type || !this.corpus.types.length;
-    if (typed && linkState(this.mention) !== "unlinked" && !this.#missingKb()) return this.close();
-    this.#focus();
+    const { marks, links } = this.pane.store;
+    const typed = this.mention.type || !this.corpus.types.length || !marks;
+    if (!typed || (links && (linkState(this.mention) === "unlinked" || this.#missingKb()))) return this.#focus();
+    this.close();
+    this.editor.navigator.nextToLink();
   }
 
   /** Choosing a mention's type again takes it off. @param {string | undefined} type */
@@ -146,15 +148,19 @@ export class Picker {
     pane.actions.link(span, choice);
     if (pane !== this.pane || !this.span || spanKey(span) !== spanKey(this.span)) return;
     if (choice.item) return this.close();
+    span = this.span;
     this.typing = this.literal = false;
     this.search.value = "";
     this.#goOn();
-    if (this.span) this.#find();
+    if (this.span === span) this.#find();
   }
 
   linkRepeats() {
-    this.pane.actions.linkRepeats(this.span ?? this.pane.actions.latest);
+    const { actions } = this.pane;
+    // The next mention may have opened by itself, and have no link to give yet.
+    actions.linkRepeats(actions.repeatChanges(this.span).length || this.pane.store.marks ? (this.span ?? actions.latest) : actions.latest);
     this.close();
+    this.editor.navigator.nextToLink();
   }
 
   /** @param {"start" | "end"} edge @param {1 | -1} direction @param {boolean} exact */
@@ -217,24 +223,25 @@ export class Picker {
     const { mention, corpus, pane: { store, suggestions, strict, direction } } = this;
     const exists = Boolean(store.at(this.span));
     const repeats = store.editable ? this.pane.actions.repeatChanges(this.span).length : 0;
-    const types = new Set([...(store.editable ? corpus.types : []), mention.type].filter(Boolean));
+    const types = new Set([...(store.marks ? corpus.types : []), mention.type].filter(Boolean));
     const kbs = new Set([...(mention.links && store.editable ? this.pane.knowledgeBases : []), ...Object.keys(mention.links ?? {})]);
     byId("picker-words").textContent = this.pane.view.offsets.words(this.span).slice(0, 200);
     byId("types").replaceChildren(...[...types].map((type, index) => this.#typeButton(type, index)));
     byId("links").replaceChildren(...[...kbs].map((kb) => this.#linkRow(kb)));
-    byId("repeats").firstChild.textContent = `Link ${counted(repeats, "repeat")}`;
+    byId("repeats").firstChild.textContent = `${store.links ? "Link" : "Mark"} ${counted(repeats, "repeat")}`;
     byId("done").textContent = exists ? "Done" : "Mark only";
     byId("remove").textContent = exists ? "Remove" : "Dismiss";
     byId("edges").dir = direction;
     byId("variant-now").textContent = strict.has(mention) ? "Strict and relaxed" : "Relaxed only";
-    Object.assign(byId("override"), { value: overrideOf(mention), hidden: !store.editable });
+    Object.assign(byId("override"), { value: overrideOf(mention), hidden: !store.marks });
     byId("unsure").ariaPressed = String(Boolean(mention.unsure));
     byId("comment").readOnly = !store.editable;
     if (this.commentWas !== mention.comment) byId("comment").value = mention.comment ?? "";
     this.commentWas = mention.comment;
     const shown = {
-      types: types.size, links: kbs.size, repeats, remove: exists || suggestions.shownAt(this.span), variants: exists,
-      "cut-note": mention.flag, "unreviewed-note": mention.unreviewed, edges: store.editable, "picker-editing": store.editable,
+      types: types.size, links: kbs.size, repeats, remove: store.marks && (exists || suggestions.shownAt(this.span)), finding: store.links, nil: store.links,
+      variants: exists,
+      "cut-note": mention.flag, "unreviewed-note": mention.unreviewed, edges: store.marks, "picker-editing": store.editable,
       unsure: store.layer.kind !== "gold", "add-comment": store.layer.kind !== "gold", flagged: mention.unsure && !store.editable,
     };
     for (const [id, visible] of Object.entries(shown)) byId(id).hidden = !visible;
@@ -243,12 +250,12 @@ export class Picker {
 
   /** @param {string} type @param {number} index @returns {HTMLElement} */
   #typeButton(type, index) {
-    const { editable } = this.pane.store;
+    const { marks: editable, links } = this.pane.store;
     const button = element(
       "button",
       { className: "small type-colour", ariaPressed: String(type === this.mention.type), onclick: () => editable && this.setType(type) },
       type,
-      editable && index < Math.min(9, this.corpus.types.length) && element("kbd", { ariaHidden: "true" }, `⇧${index + 1}`),
+      editable && index < Math.min(9, this.corpus.types.length) && element("kbd", { ariaHidden: "true" }, `${links ? "⇧" : ""}${index + 1}`),
     );
     return coloured(button, type, this.corpus.types);
   }

@@ -17,7 +17,7 @@ export function bindPointer(editor) {
 
   /** @param {MouseEvent} [event] @returns {boolean} whether there was a selection to take */
   function takeSelection(event) {
-    const span = pressed?.store.editable && pressed.view.selection();
+    const span = pressed?.store.marks && pressed.view.selection();
     if (!span) return false;
     getSelection().removeAllRanges();
     picker.open(editor.isExact(event) ? span : pressed.words.snap(span));
@@ -35,7 +35,7 @@ export function bindPointer(editor) {
     const under = painter.under(event);
     if (under.length) editor.use(pressed);
     const open = under.findIndex((span) => picker.span && spanKey(span) === spanKey(picker.span));
-    const tapped = editor.touching && store.editable && view.characterAt(event);
+    const tapped = editor.touching && store.marks && view.characterAt(event);
     if (under.length) picker.open(under[(open + 1) % under.length]);
     else if (tapped) picker.open(editor.isExact() ? tapped : words.snap(tapped));
     else picker.close();

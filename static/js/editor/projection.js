@@ -20,8 +20,15 @@ export class Projection extends Suggestions {
   /** @type {Item[]} */
   items = [];
 
-  /** @param {{source: string | null, results: Item[]}} answer */
-  take({ source, results }) {
+  /** @param {import("./store.js").Store} store @param {string} layout the page's @param {() => void} onChange */
+  constructor(store, layout, onChange) {
+    super(store, true, onChange);
+    this.layout = layout;
+  }
+
+  /** @param {{layout: string | null, source: string | null, results: Item[]}} answer */
+  take({ layout, source, results }) {
+    if (layout && layout !== this.layout) return this.store.expire();
     Object.assign(this, { source, items: results });
     for (const item of results) {
       const { start, end, type, links, ...extras } = item.mention;

@@ -6,7 +6,7 @@ import { coloured, linkLabel, linkState, spanKey } from "./mentions.js";
 /** @typedef {import("./mentions.js").Mention} Mention */
 
 const MOST_LISTED = 100;
-const STEPS = { finish: "Finished the text", reopen: "Reopened the text", unsettle: "Reopened a dispute" };
+const STEPS = { finish: "Finished the text", skip: "Skipped the text", reopen: "Reopened the text", unsettle: "Reopened a dispute" };
 
 export class Sidebar {
   /** @param {import("./editor.js").Editor} editor */
@@ -32,8 +32,8 @@ export class Sidebar {
     byId("mention-count").textContent = this.editor.strictOnly
       ? `${this.editor.pane.strict.size.toLocaleString("en")} strict of ${counted(all.length, "mention")}`
       : counted(all.length, "mention");
-    Object.assign(byId("unlinked-count"), { textContent: `${unlinked} not linked`, hidden: !unlinked });
-    byId("first-steps").hidden = (all.length > 0 && !this.editor.pane.store.layer.review) || !this.editor.pane.store.editable;
+    Object.assign(byId("unlinked-count"), { textContent: `${unlinked} not linked`, hidden: !unlinked || this.editor.pane.store.layer.task === "mark" });
+    byId("first-steps").hidden = (all.length > 0 && !["review", "link"].includes(this.editor.pane.store.layer.task)) || !this.editor.pane.store.editable;
     let entities = this.#entities();
     if (entities.length > MOST_LISTED) {
       const near = new Set(this.editor.pane.painter.near);

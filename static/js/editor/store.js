@@ -18,7 +18,7 @@ export class Store extends EventTarget {
     this.outbox = new Outbox(`${this.url}/edits`, shelf, {
       onChange: () => {
         if (this.outbox.obstacle === "finished" && this.layer.state === "open") {
-          this.layer.state = "finished";
+          this.layer.state = "closed";
           this.dispatchEvent(new Event("change"));
         }
         this.dispatchEvent(new Event("saving"));
@@ -46,6 +46,16 @@ export class Store extends EventTarget {
   /** @returns {boolean} */
   get editable() {
     return Boolean(this.layer.writable) && (this.layer.kind === "gold" || this.layer.state === "open");
+  }
+
+  /** In the second stage, the mentions themselves are settled. @returns {boolean} */
+  get marks() {
+    return this.editable && this.layer.task !== "link";
+  }
+
+  /** In the first stage, links are left for later. @returns {boolean} */
+  get links() {
+    return this.editable && this.layer.task !== "mark";
   }
 
   /** In reading order, an outer mention before those inside it. @returns {Mention[]} */
@@ -125,6 +135,18 @@ export class Store extends EventTarget {
     this.#record("undo", changes, changes, { undoes: entry.key });
   }
 
+  /** A curator has changed the text. Edits on their way name the old revision, so the server moves them. */
+  async expire() {
+    await this.outbox.flush();
+    location.reload();
+  }
+
+  /** Whether an answer's offsets count in the text that is shown. @param {{revision: number}} answer @returns {boolean} */
+  fits({ revision }) {
+    if (revision !== this.layer.text.revision) this.expire();
+    return revision === this.layer.text.revision;
+  }
+
   /** Take up what other tabs have saved, unless this one has edits on their way. */
   async refresh() {
     if (!this.layer.writable || this.outbox.queue.length) return;
@@ -133,17 +155,17 @@ export class Store extends EventTarget {
     const [layer, history] = await Promise.all(answers).catch(() => []);
     if (!layer || edits !== this.edits) return;
     this.outdated = false;
-    if (layer.text.revision !== this.layer.text.revision) return location.reload();
+    if (!this.fits(layer.text)) return;
     this.#load(layer, history.results.reverse());
     this.dispatchEvent(new Event("change"));
   }
 
-  /** Save everything first. @returns {Promise<boolean>} false if an edit was refused meanwhile */
-  async finish() {
+  /** Save everything first. @param {"finish" | "skip"} how @returns {Promise<boolean>} false if an edit was refused meanwhile */
+  async leave(how) {
     const refusals = this.refusals;
     await this.outbox.flush();
     if (this.refusals !== refusals) return false;
-    await request("POST", `${this.url}/finish`);
+    await request("POST", `${this.url}/${how}`);
     return true;
   }
 

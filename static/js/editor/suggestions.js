@@ -11,6 +11,8 @@ const RETRY_AFTER = 2000;
 
 export class Suggestions {
   path = "suggestions";
+  /** The spans that were dismissed on this page, which linking repeats leaves alone too. */
+  dropped = new Set();
 
   /** @param {import("./store.js").Store} store @param {boolean} enabled @param {() => void} onChange */
   constructor(store, enabled, onChange) {
@@ -39,12 +41,13 @@ export class Suggestions {
 
   /** @param {Span} span */
   drop(span) {
+    this.dropped.add(spanKey(span));
     this.all = this.all.filter((suggestion) => spanKey(suggestion) !== spanKey(span));
   }
 
-  /** @param {{results: Suggestion[]}} answer */
-  take({ results }) {
-    this.all = results;
+  /** @param {{revision: number, results: Suggestion[]}} answer */
+  take(answer) {
+    if (this.store.fits(answer)) this.all = answer.results;
   }
 
   /** Whether the first answer is in, if there is to be one. @returns {boolean} */
@@ -66,7 +69,7 @@ export class Suggestions {
       if (answer && (edits === this.store.edits || !this.answered)) this.take(answer);
       this.answered ||= Boolean(answer);
       this.failed = !this.answered;
-      if (this.stale || (this.failed && this.store.layer.review)) this.refresh();
+      if (this.stale || (this.failed && this.store.layer.task === "review")) this.refresh();
       this.onChange();
     }, this.failed ? RETRY_AFTER : REFRESH_AFTER);
   }

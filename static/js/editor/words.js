@@ -13,9 +13,10 @@ export class Words {
     this.bounds = null;
   }
 
-  /** @param {string} url */
-  async load(url) {
-    this.bounds ??= await request("GET", url).then(({ bounds }) => bounds, () => null);
+  /** @param {import("./store.js").Store} store */
+  async load(store) {
+    const answer = await request("GET", `${store.url}/words`).catch(() => null);
+    if (answer && store.fits(answer)) this.bounds = answer.bounds;
   }
 
   /** @param {number} offset @returns {boolean} */

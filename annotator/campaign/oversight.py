@@ -1,0 +1,178 @@
+"""What a coordinator sees of a campaign, and excluding an annotator from it."""
+
+from collections import Counter
+from datetime import date, datetime, timedelta
+from math import ceil
+
+import msgspec
+from django.db import transaction
+from django.db.models import Case, Count, Exists, Max, Min, OuterRef, Q, Sum, Value, When
+from django.utils import timezone
+
+from annotator.campaign.comparing import Counts
+from annotator.campaign.pool import is_reviewed, texts_to_work_on
+from annotator.models import PollVote, Score
+from annotator.tallying.services import VoteOptions, vote_start
+from corpora.models import Corpus, Document, Layer, Role
+from corpora.reading import FINISHED_WORK, GOLD
+from corpora.validation import invalid
+from parallink.accounts.models import User
+
+PACE_DAYS = 7
+FEWEST_SKIPS = 3
+Stage, State = Layer.Stage, Layer.State
+
+
+class Tranche(msgspec.Struct):
+    """Counted in layers: a text is `wanted` once for each of its annotators."""
+
+    name: str
+    finished: int
+    wanted: int
+
+
+class CampaignProgress(msgspec.Struct):
+    """`pace` is the layers finished a day over the last week. `expected` is the last day at that pace."""
+
+    finished: int
+    wanted: int
+    pace: float
+    expected: date | None
+    stages: list[Tranche]
+    languages: list[Tranche]
+    domains: list[Tranche]
+
+
+def campaign_progress(corpus: Corpus) -> CampaignProgress:
+    texts, size = texts_to_work_on(corpus), corpus.annotators_per_text
+    imported = Q(Exists(Layer.objects.filter(GOLD, text=OuterRef("pk"), imported=True)))
+    reviewed, wanted = is_reviewed(corpus), Counter[tuple[str, str, int]]()
+    parts = {Stage.REVIEW: reviewed, Stage.FROM_SCRATCH: ~reviewed & ~imported if corpus.chain else ~reviewed}
+    if corpus.two_stages:
+        linked = Layer.objects.filter(GOLD, text=OuterRef("pk"), state=State.FINISHED)
+        begun = Layer.objects.filter(text=OuterRef("pk"), stage=Stage.LINKING)
+        parts[Stage.LINKING] = ~reviewed & ~imported & Q(~Exists(linked) | Exists(begun))
+    for stage, part in parts.items():
+        for language, domain, count in (
+            texts.filter(part).values_list("language", "document__domain").annotate(Count("pk"))
+        ):
+            wanted[language, domain, stage] = count * size
+    work = corpus.layers.filter(FINISHED_WORK, text__document__purpose="")
+    rows = work.values_list("text__language", "text__document__domain", "stage").annotate(Count("pk"))
+    finished = Counter({(language, domain, stage): count for language, domain, stage, count in rows}) & wanted
+    pace, left = _pace(corpus), wanted.total() - finished.total()
+    expected = (
+        timezone.localdate() + timedelta(days=min(36_500, ceil(left / pace))) if pace and left else None
+    )
+    stages, languages, domains = (_tranches(finished, wanted, axis) for axis in (2, 0, 1))
+    for tranche in stages:
+        tranche.name = str(Stage(int(tranche.name)).label)
+    return CampaignProgress(finished.total(), wanted.total(), pace, expected, stages, languages, domains)
+
+
+def _tranches(
+    finished: Counter[tuple[str, str, int]], wanted: Counter[tuple[str, str, int]], axis: int
+) -> list[Tranche]:
+    tranches: dict[str, Tranche] = {}
+    for key, count in wanted.items():
+        tranche = tranches.setdefault(str(key[axis]), Tranche(str(key[axis]), 0, 0))
+        tranche.finished += finished[key]
+        tranche.wanted += count
+    return [tranches[name] for name in sorted(tranches)]
+
+
+def _pace(corpus: Corpus) -> float:
+    now = timezone.now()
+    recent = Count("pk", filter=Q(finished_at__gte=now - timedelta(days=PACE_DAYS)))
+    found = corpus.layers.filter(FINISHED_WORK, imported=False).aggregate(
+        recent=recent, first=Min("finished_at")
+    )
+    days = (now - (found["first"] or now)) / timedelta(days=1)
+    return float(found["recent"] / min(PACE_DAYS, max(1, days)))
+
+
+class TestResult(msgspec.Struct):
+    language: str
+    score: float | None
+    passed: bool
+    attempts: int
+
+
+class Volunteer(msgspec.Struct):
+    """An imported annotator has no `role`. `checks` is F1 on hidden checks. `needs` say why to help."""
+
+    name: str
+    role: str | None = None
+    excluded: bool = False
+    finished: int = 0
+    unfinished: int = 0
+    given_up: int = 0
+    last_finished: datetime | None = None
+    checks: float | None = None
+    tests: list[TestResult] = []
+    needs: list[str] = []
+
+
+def volunteers_of(corpus: Corpus) -> list[Volunteer]:
+    """Those who need help first."""
+    people = {
+        name: Volunteer(name, role) for name, role in corpus.memberships.values_list("user__username", "role")
+    }
+    states = (Q(state=State.FINISHED), Q(state=State.OPEN), Q(state__in=(State.SKIPPED, State.RELEASED)))
+    counts = {f"count_{number}": Count("pk", filter=state) for number, state in enumerate(states)}
+    work = (
+        corpus.layers.filter(kind=Layer.Kind.ANNOTATOR)
+        .values_list("name")
+        .annotate(**counts, last=Max("finished_at"))
+    )
+    for name, *values in work:
+        person = people.setdefault(name, Volunteer(name))
+        person.finished, person.unfinished, person.given_up, person.last_finished = values
+    checks = Score.objects.filter(layer__corpus=corpus, layer__text__document__purpose=Document.Purpose.CHECK)
+    for name, *sums in checks.values_list("layer__name").annotate(*(Sum(name) for name in Counts._fields)):
+        people.setdefault(name, Volunteer(name)).checks = Counts(*sums).f1
+    for row in corpus.qualifications.select_related("user").order_by("language"):
+        if row.user.username in people:
+            people[row.user.username].tests.append(
+                TestResult(row.language, row.score, row.passed, row.attempts)
+            )
+    for person in people.values():
+        person.excluded = person.name in corpus.excluded
+        person.needs = _needs(corpus, person) if person.role == Role.ANNOTATOR and not person.excluded else []
+    return sorted(people.values(), key=lambda person: (not person.needs, -person.finished, person.name))
+
+
+def _needs(corpus: Corpus, person: Volunteer) -> list[str]:
+    needs = [
+        f"Has not passed the {test.language} test"
+        for test in person.tests
+        if test.attempts and not test.passed
+    ]
+    if person.checks is not None and person.checks * 100 < corpus.pass_mark:
+        needs.append("Is below the pass mark on check texts")
+    if person.given_up >= FEWEST_SKIPS and person.given_up > person.finished:
+        needs.append("Skips or abandons most texts")
+    if not person.unfinished and not person.last_finished and not needs:
+        needs.append("Has not begun")
+    return needs
+
+
+@transaction.atomic
+def annotator_exclude(*, corpus: Corpus, user: User, name: str, excluded: bool) -> None:
+    """Their work is kept but counts for nothing, their texts go to others, and the vote follows."""
+    corpus.refresh_from_db(from_queryset=Corpus.objects.select_for_update(no_key=True))
+    layers = corpus.layers.filter(name=name, kind__in=(Layer.Kind.ANNOTATOR, Layer.Kind.TRIAL))
+    if not (
+        layers.exists() or corpus.memberships.filter(user__username=name).exists() or name in corpus.excluded
+    ):
+        raise invalid(f"There is no annotator {name[:150]!r}.")
+    corpus.excluded = sorted({*corpus.excluded, name} if excluded else set(corpus.excluded) - {name})
+    corpus.save(update_fields=["excluded"])
+    work = layers.filter(kind=Layer.Kind.ANNOTATOR)
+    if excluded:
+        state = Case(When(state=State.FINISHED, then=Value(State.EXCLUDED)), default=Value(State.RELEASED))
+        work.filter(state__in=(State.FINISHED, State.OPEN)).update(state=state)
+        PollVote.objects.filter(poll__gold__corpus=corpus, poll__closed=False, user__username=name).delete()
+    else:
+        work.filter(state=State.EXCLUDED).update(state=State.FINISHED)
+    vote_start(corpus=corpus, user=user, options=VoteOptions(complete_only=True, annotator=name))

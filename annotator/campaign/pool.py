@@ -1,0 +1,96 @@
+"""The texts that need someone, by stage."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from django.db.models import Count, Exists, F, OuterRef, Q, QuerySet, Subquery, Value
+from django.db.models.functions import Coalesce, Mod
+
+from annotator.campaign.seeing import is_spoilt
+from annotator.models import Projection
+from corpora.models import Corpus, Layer, Text
+from corpora.reading import FROM_SCRATCH, GOLD, LINKING, REVIEWS
+from parallink.accounts.models import User
+
+Stage = Layer.Stage
+HOLDS_A_PLACE = Q(kind=Layer.Kind.ANNOTATOR, state__in=(Layer.State.OPEN, Layer.State.FINISHED))
+NOTHING = Q(pk__in=())
+
+
+class Wishes(NamedTuple):
+    """No `domains` means all."""
+
+    languages: list[str]
+    domains: list[str]
+
+    @property
+    def texts(self) -> Q:
+        domains = Q(document__domain__in=[*self.domains, ""]) if self.domains else Q()
+        return Q(domains, language__in=self.languages)
+
+
+def wishes_of(corpus: Corpus, user: User) -> Wishes:
+    languages, domains = corpus.memberships.filter(user=user).values_list("languages", "domains").first() or (
+        [],
+        [],
+    )
+    return Wishes(list(languages or corpus.languages), domains)
+
+
+def _has(*conditions: Q, **more: object) -> Q:
+    return Q(Exists(Layer.objects.filter(*conditions, text=OuterRef("pk"), **more)))
+
+
+def texts_to_work_on(corpus: Corpus) -> QuerySet[Text]:
+    """`lot` spreads consecutive documents evenly over 0 to 99, for drawing a sample."""
+    return corpus.texts.filter(document__purpose="").alias(lot=Mod(F("document") * Value(61), 100))
+
+
+def is_sampled(corpus: Corpus) -> Q:
+    """Annotated from scratch although it could be reviewed, to measure what projection misses."""
+    return Q(lot__lt=corpus.scratch_percent) & ~_has(REVIEWS) if corpus.scratch_percent else NOTHING
+
+
+def is_reviewed(corpus: Corpus) -> Q:
+    """Whether the text's first stage is a review, now or once a chain has projected its source."""
+    if len(corpus.languages) < 2:
+        return NOTHING
+    fed = Q(Exists(Projection.objects.filter(text=OuterRef("pk"))))
+    if corpus.chain:
+        pivot = Text.objects.filter(document=OuterRef("document"), language=corpus.pivot_language)
+        fed |= Q(Exists(pivot), unrelated=False) & ~Q(language=corpus.pivot_language)
+    # No vote changes an imported gold, so a review of it would be wasted.
+    return fed & ~is_sampled(corpus) & ~_has(GOLD, imported=True)
+
+
+def texts_needing(corpus: Corpus, stage: int) -> QuerySet[Text]:
+    """Those with a free place, whether or not a review's source is ready."""
+    peers = Layer.objects.filter(
+        HOLDS_A_PLACE, LINKING if stage == Stage.LINKING else ~LINKING, text=OuterRef("pk")
+    )
+    taken = Coalesce(Subquery(peers.values("text").annotate(count=Count("pk")).values("count")), 0)
+    texts = texts_to_work_on(corpus).alias(taken=taken).filter(taken__lt=corpus.annotators_per_text)
+    if stage == Stage.LINKING:
+        ready = _has(GOLD, state=Layer.State.LINKING) | _has(LINKING, imported=False)
+        return texts.filter(ready if corpus.two_stages else NOTHING)
+    texts = texts.filter(is_reviewed(corpus) if stage == Stage.REVIEW else ~is_reviewed(corpus))
+    return texts.filter(~_has(LINKING), ~_has(GOLD, imported=True) if corpus.chain else Q())
+
+
+def _for(corpus: Corpus, user: User, wishes: Wishes, stage: int) -> QuerySet[Text]:
+    had = _has(LINKING if stage == Stage.LINKING else FROM_SCRATCH | REVIEWS, name=user.username)
+    return texts_needing(corpus, stage).filter(wishes.texts, ~had, ~is_spoilt(user, stage))
+
+
+def texts_available(corpus: Corpus, user: User, wishes: Wishes) -> Iterator[tuple[int, QuerySet[Text]]]:
+    """The later stages come first, so that what has been begun gets done."""
+    if corpus.two_stages:
+        yield Stage.LINKING, _for(corpus, user, wishes, Stage.LINKING)
+    if len(corpus.languages) > 1:
+        yield Stage.REVIEW, _for(corpus, user, wishes, Stage.REVIEW).filter(projection__isnull=False)
+    yield Stage.FROM_SCRATCH, _for(corpus, user, wishes, Stage.FROM_SCRATCH)
+
+
+def texts_waiting(corpus: Corpus, user: User, wishes: Wishes) -> int:
+    """How many texts the user could review once a chain has settled and projected their source."""
+    return _for(corpus, user, wishes, Stage.REVIEW).filter(projection=None).count() if corpus.chain else 0

@@ -1,0 +1,43 @@
+"""Where one volunteer stands."""
+
+import msgspec
+from django.db.models import Count
+
+from annotator.campaign.pool import texts_available, texts_waiting, wishes_of
+from annotator.campaign.qualifying import LanguageStanding, standings_of, wishes_qualified
+from corpora.members import consent_missing
+from corpora.models import Corpus, Document, Layer
+from parallink.accounts.models import User
+
+MOST_COUNTED = 1_000
+
+
+class Standing(msgspec.Struct):
+    """`available` texts need you now, counted up to 1,000. `waiting` ones have an unsettled source."""
+
+    consent_needed: bool
+    excluded: bool
+    languages: list[str]
+    domains: list[str]
+    training: list[LanguageStanding]
+    finished: int
+    unfinished: int
+    available: int
+    waiting: int
+
+
+def standing_of(corpus: Corpus, user: User) -> Standing:
+    wishes, excluded = wishes_of(corpus, user), user.username in corpus.excluded
+    training = standings_of(corpus, user, wishes)
+    qualified = wishes_qualified(wishes, training)
+    pools = [] if excluded else [texts for _, texts in texts_available(corpus, user, qualified)]
+    # Hidden checks count as work, or the count would give them away.
+    work = user.layers.filter(corpus=corpus, text__document__purpose__in=("", Document.Purpose.CHECK))
+    states = dict(work.values_list("state").annotate(Count("pk")))
+    return Standing(
+        *(consent_missing(corpus, user), excluded, *wishes, training),
+        finished=states.get(Layer.State.FINISHED, 0),
+        unfinished=states.get(Layer.State.OPEN, 0),
+        available=min(MOST_COUNTED, sum(texts[:MOST_COUNTED].count() for texts in pools)),
+        waiting=0 if excluded else texts_waiting(corpus, user, qualified),
+    )

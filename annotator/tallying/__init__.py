@@ -1,0 +1,1 @@
+"""Running the vote, and writing its result to the gold around whatever curators have decided."""
