@@ -1,16 +1,17 @@
 """Handing out texts, and finishing, skipping and reopening them."""
 
+from contextlib import suppress
 from datetime import timedelta
 
 from django.db import transaction
 from django.db.models import Exists, OuterRef, QuerySet
 from django.utils import timezone
 
-from annotator.campaign.pool import Wishes, texts_available, texts_needing, wishes_of
+from annotator.campaign.pool import Wishes, layers_to_resume, texts_available, texts_needing, wishes_of
 from annotator.campaign.qualifying import (
+    checks_left,
     standings_of,
     trial_score,
-    trial_texts,
     trials_left,
     trials_of,
     wishes_qualified,
@@ -22,9 +23,9 @@ from annotator.history import Action, history_add
 from annotator.models import Edit, GoldSeen
 from annotator.projection.review import projection_look
 from annotator.tallying.tally import Tally
-from corpora.members import consent_missing
+from corpora.members import may_work
 from corpora.mentions import mentions_replace
-from corpora.models import Corpus, Document, Layer, Role, Text
+from corpora.models import Corpus, Document, Layer, Text
 from corpora.reading import FINISHED_WORK, GOLD, REVIEWS, golds_of
 from corpora.records import Mention
 from parallink.accounts.models import User
@@ -35,10 +36,8 @@ Kind, Stage, State, Purpose = Layer.Kind, Layer.Stage, Layer.State, Document.Pur
 
 def text_claim(*, corpus: Corpus, user: User) -> Layer | None:
     """The user's unfinished text, or else a new one. None when there is nothing left for them."""
-    if user.username in corpus.excluded:
+    if not may_work(corpus, user):
         return None
-    if consent_missing(corpus, user):
-        raise Conflict("consent_needed", "Read the corpus's guidelines and agree to its licence first.")
     abandoned_release(corpus)
     wishes = wishes_of(corpus, user)
     while True:
@@ -49,12 +48,19 @@ def text_claim(*, corpus: Corpus, user: User) -> Layer | None:
             left = trials_left(corpus, user, wishes)[due.language]
             return _trial_begin(corpus, user, (left.practice or left.test)[0])
         qualified = wishes_qualified(wishes, standings)
+        for layer in layers_to_resume(corpus, user, qualified):
+            with suppress(Conflict):
+                layer_reopen(layer=layer, user=user)
+                return layer
         if not (offer := _first_offer(corpus, user, qualified)):
             return None
-        if check := _check_due(corpus, user, qualified):
+        stage, texts, pk, language = offer
+        # Among reviews, linking or another language, a check would stand out.
+        if stage == Stage.FROM_SCRATCH and (
+            check := _check_due(corpus, user, Wishes([language], wishes.domains))
+        ):
             return _trial_begin(corpus, user, check)
         with transaction.atomic():
-            stage, texts, pk = offer
             _user_lock(user)
             texts_lock([pk])
             if not _unfinished(corpus, user) and (text := texts.filter(pk=pk).first()):
@@ -70,28 +76,19 @@ def _unfinished(corpus: Corpus, user: User) -> Layer | None:
     return user.layers.filter(corpus=corpus, state=State.OPEN).order_by("pk").first()
 
 
-def _first_offer(corpus: Corpus, user: User, wishes: Wishes) -> tuple[int, QuerySet[Text], int] | None:
+def _first_offer(corpus: Corpus, user: User, wishes: Wishes) -> tuple[int, QuerySet[Text], int, str] | None:
     for stage, texts in texts_available(corpus, user, wishes):
-        if pk := texts.order_by("pk").values_list("pk", flat=True).first():
-            return stage, texts, pk
+        if first := texts.order_by("pk").values_list("pk", "language").first():
+            return stage, texts, *first
     return None
 
 
 def _check_due(corpus: Corpus, user: User, wishes: Wishes) -> int | None:
     """One in every `check_every` texts, from a start that differs from person to person."""
-    if corpus.role != Role.ANNOTATOR:
-        return None
-    had = trials_of(corpus, user).filter(text__document__purpose=Purpose.CHECK)
-    fresh = (
-        trial_texts(corpus, Purpose.CHECK)
-        .filter(wishes.texts)
-        .exclude(document__in=had.values("text__document"))
-    )
-    if pk := fresh.values_list("pk", flat=True).first():
+    if pk := checks_left(corpus, user, wishes).values_list("pk", flat=True).first():
         finished = user.layers.filter(FINISHED_WORK, corpus=corpus).count()
-        return (
-            pk if (finished + user.pk * 7 % corpus.check_every) // corpus.check_every > had.count() else None
-        )
+        had = trials_of(corpus, user).filter(text__document__purpose=Purpose.CHECK).count()
+        return pk if (finished + user.pk * 7 % corpus.check_every) // corpus.check_every > had else None
     return None
 
 
@@ -119,8 +116,14 @@ def abandoned_release(corpus: Corpus) -> None:
     since = timezone.now() - timedelta(hours=corpus.hold_hours)
     touched = Exists(Edit.objects.filter(layer=OuterRef("pk"), created_at__gte=since))
     idle = corpus.layers.filter(~touched, kind=Kind.ANNOTATOR, state=State.OPEN, started_at__lt=since)
-    if idle.exists():
-        idle.update(state=State.RELEASED)
+    if texts := list(idle.values_list("text", flat=True)):
+        with transaction.atomic():
+            texts_lock(texts)
+            # Work that was finished once, and then reopened, counts again as it stands.
+            again = list(idle.filter(finished_at__isnull=False).values_list("text", flat=True))
+            idle.filter(finished_at__isnull=False).update(state=State.FINISHED, finished_at=timezone.now())
+            idle.update(state=State.RELEASED)
+            Tally(corpus).run(again)
 
 
 @transaction.atomic

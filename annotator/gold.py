@@ -8,7 +8,7 @@ from django.db.models import Case, Exists, OuterRef, Q, Value, When
 from annotator.models import Dispute, Edit
 from corpora.alignment.services import corpus_advance
 from corpora.mentions import mention_at
-from corpora.models import Corpus, Layer, Text
+from corpora.models import Corpus, Layer, Mention, Text
 from corpora.reading import GOLD
 from knowledge.text import Span
 from parallink.db import rows_insert
@@ -54,9 +54,10 @@ def empty_golds_delete(gold_ids: Collection[int]) -> None:
 
 def states_update(gold_ids: Collection[int]) -> None:
     disputed = Exists(Dispute.objects.filter(gold=OuterRef("pk"), decision=None))
+    lacking = Exists(Mention.objects.filter(layer=OuterRef("pk"), links={}))
     state = Case(
         When(Q(disputed) | Q(draft=True), then=Value(Layer.State.OPEN)),
-        When(unlinked=True, then=Value(Layer.State.LINKING)),
+        When(Q(lacking, unlinked=True), then=Value(Layer.State.LINKING)),
         default=Value(Layer.State.FINISHED),
     )
     Layer.with_staged.filter(pk__in=gold_ids).update(state=state)

@@ -40,7 +40,8 @@ def rivalries(
         reaching = [other for other in reaching if other[1] > span[0]]
         case = cases[span] = [span]
         for other in reaching:
-            rivals = (span in disputed or other in disputed) and marks[span].keys().isdisjoint(marks[other])
+            ours, theirs = marks[span].keys(), marks[other].keys()
+            rivals = (span in disputed or other in disputed) and ours and theirs and ours.isdisjoint(theirs)
             if rivals and cases[other] is not case:
                 case += cases[other]
                 cases |= dict.fromkeys(cases[other], case)

@@ -12,6 +12,7 @@ from annotator.models import Translation
 from annotator.revising.trail import Trail
 from corpora.alignment.documents import documents_lock
 from corpora.alignment.services import corpus_advance
+from corpora.members import may_work
 from corpora.models import Corpus, Document, Revision, Text
 from corpora.records import Alignment, Mention
 from corpora.splices import overlapping
@@ -119,6 +120,8 @@ def translation_claim(
     *, corpus: Corpus, user: User, language: str, task: Task, source: str = ""
 ) -> Translation | None:
     """What the user has in hand in that language, or else the next free one."""
+    if not may_work(corpus, user):
+        return None
     Corpus.objects.select_for_update(no_key=True).get(pk=corpus.pk)
     if held := translations_held(corpus, user).filter(language=language).first():
         return held

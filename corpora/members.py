@@ -128,6 +128,13 @@ def consent_missing(corpus: Corpus, user: User) -> bool:
     return not (agreed.filter(agreed_licence=corpus.licence) if corpus.licence else agreed).exists()
 
 
+def may_work(corpus: Corpus, user: User) -> bool:
+    """Whether the user may be given a task. One who only lacks consent is told so."""
+    if user.username not in corpus.excluded and consent_missing(corpus, user):
+        raise Conflict("consent_needed", "Read the corpus's guidelines and agree to its licence first.")
+    return user.username not in corpus.excluded
+
+
 def consent_give(*, corpus: Corpus, user: User, licence: str) -> None:
     """`licence` is the one that they were shown."""
     if licence.split() != corpus.licence.split():

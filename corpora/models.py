@@ -288,7 +288,7 @@ class Layer(Importable):
     weighted = models.BooleanField(default=False, db_default=False)
     # A gold whose second stage has not been voted on.
     unlinked = models.BooleanField(default=False, db_default=False)
-    # A gold that a curator has begun, and not yet called done.
+    # A gold that a curator has begun and not called done, or that an exclusion has left to too few.
     draft = models.BooleanField(default=False, db_default=False)
     started_at = models.DateTimeField(null=True)
     # Kept when the layer is reopened.
@@ -306,6 +306,7 @@ class Layer(Importable):
         indexes = [
             *Importable.Meta.indexes,
             models.Index(fields=["corpus", "started_at"], condition=Q(state="open"), name="open_layers"),
+            models.Index(fields=["corpus"], condition=Q(unlinked=True), name="unlinked_golds"),
         ]
 
     @property

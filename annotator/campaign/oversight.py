@@ -6,14 +6,16 @@ from math import ceil
 
 import msgspec
 from django.db import transaction
-from django.db.models import Case, Count, Exists, Max, Min, OuterRef, Q, Sum, Value, When
+from django.db.models import Case, Count, Exists, Max, Min, OuterRef, Q, QuerySet, Sum, Value, When
 from django.utils import timezone
 
 from annotator.campaign.comparing import Counts
 from annotator.campaign.pool import is_reviewed, texts_to_work_on
-from annotator.models import PollVote, Score
+from annotator.curation.polls import polls_leave
+from annotator.models import Score
 from annotator.tallying.services import VoteOptions, vote_start
-from corpora.models import Corpus, Document, Layer, Role
+from annotator.translating import translation_release
+from corpora.models import Corpus, Document, Layer, Role, Text
 from corpora.reading import FINISHED_WORK, GOLD
 from corpora.validation import invalid
 from parallink.accounts.models import User
@@ -43,23 +45,49 @@ class CampaignProgress(msgspec.Struct):
     domains: list[Tranche]
 
 
-def campaign_progress(corpus: Corpus) -> CampaignProgress:
+Tallies = Counter[tuple[str, str, int]]
+"""By language, domain and stage."""
+
+
+def _by_language_and_domain(texts: QuerySet[Text]) -> list[tuple[str, str, int]]:
+    return list(texts.values_list("language", "document__domain").annotate(Count("pk")))
+
+
+def _wanted(corpus: Corpus) -> Tallies:
     texts, size = texts_to_work_on(corpus), corpus.annotators_per_text
     imported = Q(Exists(Layer.objects.filter(GOLD, text=OuterRef("pk"), imported=True)))
-    reviewed, wanted = is_reviewed(corpus), Counter[tuple[str, str, int]]()
+    reviewed, wanted = is_reviewed(corpus), Tallies()
     parts = {Stage.REVIEW: reviewed, Stage.FROM_SCRATCH: ~reviewed & ~imported if corpus.chain else ~reviewed}
     if corpus.two_stages:
         linked = Layer.objects.filter(GOLD, text=OuterRef("pk"), state=State.FINISHED)
         begun = Layer.objects.filter(text=OuterRef("pk"), stage=Stage.LINKING)
         parts[Stage.LINKING] = ~reviewed & ~imported & Q(~Exists(linked) | Exists(begun))
     for stage, part in parts.items():
-        for language, domain, count in (
-            texts.filter(part).values_list("language", "document__domain").annotate(Count("pk"))
-        ):
+        for language, domain, count in _by_language_and_domain(texts.filter(part)):
             wanted[language, domain, stage] = count * size
+    return wanted
+
+
+def _finished(corpus: Corpus) -> Tallies:
+    texts, size = texts_to_work_on(corpus), corpus.annotators_per_text
+    frozen = Exists(Layer.objects.filter(text=OuterRef("text"), stage=Stage.LINKING))
     work = corpus.layers.filter(FINISHED_WORK, text__document__purpose="")
-    rows = work.values_list("text__language", "text__document__domain", "stage").annotate(Count("pk"))
-    finished = Counter({(language, domain, stage): count for language, domain, stage, count in rows}) & wanted
+    rows = (
+        work.filter(Q(stage=Stage.LINKING) | ~Q(frozen) if corpus.two_stages else Q())
+        .values_list("text__language", "text__document__domain", "stage")
+        .annotate(Count("pk"))
+    )
+    finished = Counter({(language, domain, stage): count for language, domain, stage, count in rows})
+    # A text that is being linked needs no more marking, however few did it.
+    being_linked = texts.filter(Exists(Layer.objects.filter(text=OuterRef("pk"), stage=Stage.LINKING)))
+    for language, domain, count in _by_language_and_domain(being_linked) if corpus.two_stages else ():
+        finished[language, domain, Stage.FROM_SCRATCH] += count * size
+    return finished
+
+
+def campaign_progress(corpus: Corpus) -> CampaignProgress:
+    wanted = _wanted(corpus)
+    finished = _finished(corpus) & wanted
     pace, left = _pace(corpus), wanted.total() - finished.total()
     expected = (
         timezone.localdate() + timedelta(days=min(36_500, ceil(left / pace))) if pace and left else None
@@ -70,9 +98,7 @@ def campaign_progress(corpus: Corpus) -> CampaignProgress:
     return CampaignProgress(finished.total(), wanted.total(), pace, expected, stages, languages, domains)
 
 
-def _tranches(
-    finished: Counter[tuple[str, str, int]], wanted: Counter[tuple[str, str, int]], axis: int
-) -> list[Tranche]:
+def _tranches(finished: Tallies, wanted: Tallies, axis: int) -> list[Tranche]:
     tranches: dict[str, Tranche] = {}
     for key, count in wanted.items():
         tranche = tranches.setdefault(str(key[axis]), Tranche(str(key[axis]), 0, 0))
@@ -152,7 +178,7 @@ def _needs(corpus: Corpus, person: Volunteer) -> list[str]:
         needs.append("Is below the pass mark on check texts")
     if person.given_up >= FEWEST_SKIPS and person.given_up > person.finished:
         needs.append("Skips or abandons most texts")
-    if not person.unfinished and not person.last_finished and not needs:
+    if not (person.unfinished or person.given_up or person.last_finished or needs):
         needs.append("Has not begun")
     return needs
 
@@ -170,9 +196,20 @@ def annotator_exclude(*, corpus: Corpus, user: User, name: str, excluded: bool) 
     corpus.save(update_fields=["excluded"])
     work = layers.filter(kind=Layer.Kind.ANNOTATOR)
     if excluded:
-        state = Case(When(state=State.FINISHED, then=Value(State.EXCLUDED)), default=Value(State.RELEASED))
+        state = Case(
+            When(Q(state=State.FINISHED) | Q(finished_at__isnull=False), then=Value(State.EXCLUDED)),
+            default=Value(State.RELEASED),
+        )
         work.filter(state__in=(State.FINISHED, State.OPEN)).update(state=state)
-        PollVote.objects.filter(poll__gold__corpus=corpus, poll__closed=False, user__username=name).delete()
+        polls_leave(corpus=corpus, name=name)
+        for translation in corpus.translations.filter(
+            Q(translator__username=name) | Q(reviewer__username=name)
+        ):
+            if (
+                translation.holder_id
+                and User.objects.filter(pk=translation.holder_id, username=name).exists()
+            ):
+                translation_release(translation=translation)
     else:
         work.filter(state=State.EXCLUDED).update(state=State.FINISHED)
     vote_start(corpus=corpus, user=user, options=VoteOptions(complete_only=True, annotator=name))

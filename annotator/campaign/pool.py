@@ -14,6 +14,7 @@ from parallink.accounts.models import User
 
 Stage = Layer.Stage
 HOLDS_A_PLACE = Q(kind=Layer.Kind.ANNOTATOR, state__in=(Layer.State.OPEN, Layer.State.FINISHED))
+MOST_RESUMED = 5
 NOTHING = Q(pk__in=())
 
 
@@ -71,8 +72,8 @@ def texts_needing(corpus: Corpus, stage: int) -> QuerySet[Text]:
     taken = Coalesce(Subquery(peers.values("text").annotate(count=Count("pk")).values("count")), 0)
     texts = texts_to_work_on(corpus).alias(taken=taken).filter(taken__lt=corpus.annotators_per_text)
     if stage == Stage.LINKING:
-        ready = _has(GOLD, state=Layer.State.LINKING) | _has(LINKING, imported=False)
-        return texts.filter(ready if corpus.two_stages else NOTHING)
+        ready = _has(GOLD, state=Layer.State.LINKING) & ~_has(HOLDS_A_PLACE, ~LINKING, state=Layer.State.OPEN)
+        return texts.filter(ready | _has(LINKING, imported=False))
     texts = texts.filter(is_reviewed(corpus) if stage == Stage.REVIEW else ~is_reviewed(corpus))
     return texts.filter(~_has(LINKING), ~_has(GOLD, imported=True) if corpus.chain else Q())
 
@@ -82,13 +83,33 @@ def _for(corpus: Corpus, user: User, wishes: Wishes, stage: int) -> QuerySet[Tex
     return texts_needing(corpus, stage).filter(wishes.texts, ~had, ~is_spoilt(user, stage))
 
 
+def is_unspoilt_elsewhere(corpus: Corpus, user: User, wishes: Wishes, document: str) -> Q:
+    """Whether no other language of the outer query's document still needs the user from scratch."""
+    if len(corpus.languages) < 2:
+        return Q()
+    return Q(~Exists(_for(corpus, user, wishes, Stage.FROM_SCRATCH).filter(document=OuterRef(document))))
+
+
 def texts_available(corpus: Corpus, user: User, wishes: Wishes) -> Iterator[tuple[int, QuerySet[Text]]]:
     """The later stages come first, so that what has been begun gets done."""
-    if corpus.two_stages:
-        yield Stage.LINKING, _for(corpus, user, wishes, Stage.LINKING)
+    if corpus.two_stages or corpus.layers.filter(unlinked=True).exists():
+        later = is_unspoilt_elsewhere(corpus, user, wishes, "document")
+        yield Stage.LINKING, _for(corpus, user, wishes, Stage.LINKING).filter(later)
     if len(corpus.languages) > 1:
         yield Stage.REVIEW, _for(corpus, user, wishes, Stage.REVIEW).filter(projection__isnull=False)
     yield Stage.FROM_SCRATCH, _for(corpus, user, wishes, Stage.FROM_SCRATCH)
+
+
+def layers_to_resume(corpus: Corpus, user: User, wishes: Wishes) -> list[Layer]:
+    """The user's abandoned work whose place nobody has taken."""
+    released = user.layers.filter(corpus=corpus, kind=Layer.Kind.ANNOTATOR, state=Layer.State.RELEASED)
+    return [
+        layer
+        for layer in released.order_by("-pk")[:MOST_RESUMED]
+        if texts_needing(corpus, layer.stage)
+        .filter(wishes.texts, ~is_spoilt(user, layer.stage), pk=layer.text_id)
+        .exists()
+    ]
 
 
 def texts_waiting(corpus: Corpus, user: User, wishes: Wishes) -> int:

@@ -4,7 +4,7 @@ from typing import Literal, NamedTuple
 
 import msgspec
 from django.db import transaction
-from django.db.models import Exists, OuterRef, QuerySet, Sum
+from django.db.models import Exists, OuterRef, Q, QuerySet, Sum
 
 from annotator.campaign.comparing import Counts, Difference, compared, counted
 from annotator.campaign.pool import Wishes
@@ -40,8 +40,20 @@ class Trials(NamedTuple):
 
 
 def trial_texts(corpus: Corpus, *purposes: str) -> QuerySet[Text]:
-    settled = Exists(Layer.objects.filter(GOLD, text=OuterRef("pk"), state=Layer.State.FINISHED))
-    return corpus.texts.filter(settled, document__purpose__in=purposes).order_by("pk")
+    """A test does not stop being one because a later vote has opened a dispute in it."""
+    settled = (
+        Q(state=Layer.State.FINISHED)
+        if Purpose.WORK in purposes
+        else Q(voted=True) | Q(state=Layer.State.FINISHED)
+    )
+    gold = Exists(Layer.objects.filter(GOLD, settled, text=OuterRef("pk")))
+    return corpus.texts.filter(gold, document__purpose__in=purposes).order_by("pk")
+
+
+def checks_left(corpus: Corpus, user: User, wishes: Wishes) -> QuerySet[Text]:
+    had = trials_of(corpus, user).values("text__document")
+    texts = trial_texts(corpus, Purpose.CHECK).filter(wishes.texts).exclude(document__in=had)
+    return texts if corpus.role == Role.ANNOTATOR else texts.none()
 
 
 def languages_tested(corpus: Corpus) -> set[str]:
@@ -79,7 +91,7 @@ def standings_of(corpus: Corpus, user: User, wishes: Wishes) -> list[LanguageSta
             (trials.practice, "practice", len(trials.practice)),
             (result.attempts and not attempts and language in tested, "failed", 0),
             (trials.test, "test", len(trials.test)),
-            (result.attempts and language in tested, "retry", 0),
+            (language in tested, "retry", 0),
             (untried, "untested", 0),
         ]
         step, count = next(((step, count) for holds, step, count in steps if holds), ("ready", 0))

@@ -3,8 +3,8 @@
 import msgspec
 from django.db.models import Count
 
-from annotator.campaign.pool import texts_available, texts_waiting, wishes_of
-from annotator.campaign.qualifying import LanguageStanding, standings_of, wishes_qualified
+from annotator.campaign.pool import layers_to_resume, texts_available, texts_waiting, wishes_of
+from annotator.campaign.qualifying import LanguageStanding, checks_left, standings_of, wishes_qualified
 from corpora.members import consent_missing
 from corpora.models import Corpus, Document, Layer
 from parallink.accounts.models import User
@@ -30,14 +30,18 @@ def standing_of(corpus: Corpus, user: User) -> Standing:
     wishes, excluded = wishes_of(corpus, user), user.username in corpus.excluded
     training = standings_of(corpus, user, wishes)
     qualified = wishes_qualified(wishes, training)
-    pools = [] if excluded else [texts for _, texts in texts_available(corpus, user, qualified)]
-    # Hidden checks count as work, or the count would give them away.
+    available = 0
+    if not excluded:
+        available = sum(texts[:MOST_COUNTED].count() for _, texts in texts_available(corpus, user, qualified))
+        available += len(layers_to_resume(corpus, user, qualified))
+    # Hidden checks count as work, or the counts would give them away.
+    available += checks_left(corpus, user, qualified).count() if available else 0
     work = user.layers.filter(corpus=corpus, text__document__purpose__in=("", Document.Purpose.CHECK))
     states = dict(work.values_list("state").annotate(Count("pk")))
     return Standing(
         *(consent_missing(corpus, user), excluded, *wishes, training),
         finished=states.get(Layer.State.FINISHED, 0),
         unfinished=states.get(Layer.State.OPEN, 0),
-        available=min(MOST_COUNTED, sum(texts[:MOST_COUNTED].count() for texts in pools)),
+        available=min(MOST_COUNTED, available),
         waiting=0 if excluded else texts_waiting(corpus, user, qualified),
     )

@@ -6,6 +6,7 @@ from collections.abc import Iterable, Sequence
 
 import msgspec
 from django.db.models import Q, QuerySet
+from msgspec.structs import replace
 
 from annotator.models import Dispute
 from corpora.knowledge import catalogue_for
@@ -120,6 +121,9 @@ def _case(dispute: Dispute, text: Text, spans: list[Span], work: Work, gold: lis
     content, start, end = text.revision.content, spans[0][0], max(end for _, end in spans)
     wanted = set(spans)
     marks = {name: [mention for mention in layer if mention.span in wanted] for name, layer in work.items()}
+    if dispute.stage == Layer.Stage.LINKING:  # a curator may have changed the type since
+        now = {mention.span: {"type": mention.type, "variants": mention.variants} for mention in gold}
+        marks = {name: [replace(m, **now.get(m.span, {})) for m in own] for name, own in marks.items()}
     said = {
         name: [part for m in own for part in ("Unsure." * bool(m.unsure), m.comment) if part]
         for name, own in marks.items()

@@ -8,11 +8,13 @@ from django.db import transaction
 from django.db.models import Exists, OuterRef, QuerySet
 from msgspec.structs import replace
 
+from annotator.campaign.pool import is_unspoilt_elsewhere, wishes_of
 from annotator.campaign.seeing import gold_see
 from annotator.curation.cases import Choice, Marked, cases_of, members_of, shown_names
 from annotator.curation.settling import dispute_settle
 from annotator.editing import layer_lock
 from annotator.models import Dispute, GoldSeen, Message, Poll, PollVote
+from corpora.mentions import mention_at
 from corpora.models import Corpus, Layer, Membership
 from corpora.reading import FINISHED_WORK, LINKING
 from corpora.validation import invalid
@@ -105,11 +107,12 @@ def _options(poll: Poll) -> list[list[Marked]]:
 
 
 def polls_for(corpus: Corpus, user: User) -> QuerySet[Poll]:
-    """The open ones that the user is asked in. They wait while any work of theirs on the document is open."""
+    """The open ones that the user is asked in. They wait while the document needs other work from them."""
     at_work = user.layers.filter(state=Layer.State.OPEN, text__document=OuterRef("gold__text__document"))
+    later = is_unspoilt_elsewhere(corpus, user, wishes_of(corpus, user), "gold__text__document")
     counted = user.layers.filter(FINISHED_WORK, text=OuterRef("gold__text"))
     polls = Poll.objects.filter(
-        ~Exists(at_work), Exists(counted), gold__corpus=corpus, votes__user=user, closed=False
+        later, ~Exists(at_work), Exists(counted), gold__corpus=corpus, votes__user=user, closed=False
     )
     return (
         polls.filter(dispute__polled=True, dispute__decision=None)
@@ -156,11 +159,33 @@ def poll_vote(*, poll: Poll, user: User, option: int) -> None:
     if not 0 <= option < len(poll.options):
         raise invalid(f"Choose one of the {len(poll.options)} options, counted from 0.")
     poll.votes.filter(user=user).update(choice=option)
+    _count(poll)
+
+
+def polls_leave(*, corpus: Corpus, name: str) -> None:
+    """Someone's vote no longer counts, and nobody waits for it."""
+    polls = Poll.objects.filter(
+        gold__corpus=corpus, closed=False, votes__user__username=name, dispute__decision=None
+    )
+    for poll in polls.filter(dispute__polled=True).select_related("dispute__gold"):
+        layer_lock(poll.dispute.gold)
+        poll.votes.filter(user__username=name).delete()
+        _count(poll)
+
+
+def _count(poll: Poll) -> None:
+    dispute = poll.dispute
     counts = Counter(poll.votes.values_list("choice", flat=True))
     if None not in counts:
         poll_close(dispute=dispute)
-        ((best, count),), spans = counts.most_common(1), set(members_of(dispute).values_list("start", "end"))
+        ((best, count),), spans = (
+            counts.most_common(1) or [(0, 0)],
+            set(members_of(dispute).values_list("start", "end")),
+        )
         mentions = [item.mention for item in _options(poll)[best or 0]]
+        if dispute.stage == Layer.Stage.LINKING:  # a curator may have changed the type since
+            now = mention_at(dispute.gold_id, dispute.span)
+            mentions = [replace(now, links=m.links, nil_name=m.nil_name) for m in mentions if now]
         if count * 2 > counts.total() and spans.issuperset(mention.span for mention in mentions):
             dispute_settle(dispute=dispute, user=poll.opened_by, mentions=mentions, action="poll")
 

@@ -35,6 +35,8 @@ from parallink.jobs.services import job_start
 from parallink.progress import Progress, progress_within, unwatched
 
 WRITE_BATCH = 50
+# A batch of this size has enough words of its own to learn from.
+ENOUGH_GROUPS = 500
 
 
 class ProjectOptions(Body):
@@ -162,6 +164,8 @@ class _Run:
             for d in context
             if d.id not in chosen and self._fits(d, language)
         ]
+        if sum(len(pair.groups) for pair in pairs) >= ENOUGH_GROUPS:
+            others = []
         projector = Projector(self.source, language, known=others, encoder=encoder_load(self.encoder))
         for items, places in zip(fresh, projector.place(pairs, progress), strict=True):
             for item, place in zip(items, places, strict=True):

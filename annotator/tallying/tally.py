@@ -53,6 +53,9 @@ class _Text:
     linking_begun: bool = False
     reviewed: bool = False
     reopened: bool = False
+    # The stages that have lost someone's work to an exclusion, with True for linking.
+    depleted: set[bool] = field(default_factory=set)
+    provisional: bool = False
 
 
 def _texts_read(languages: dict[int, str]) -> dict[int, _Text]:
@@ -66,7 +69,9 @@ def _texts_read(languages: dict[int, str]) -> dict[int, _Text]:
         elif kind == Layer.Kind.ANNOTATOR:
             text.linking_begun |= stage == Stage.LINKING
             text.reopened |= state == State.OPEN and finished_at is not None
-            if state == State.FINISHED:
+            if state == State.EXCLUDED:
+                text.depleted.add(stage == Stage.LINKING)
+            elif state == State.FINISHED:
                 (text.linking if stage == Stage.LINKING else text.first)[name] = layer
                 text.reviewed |= stage == Stage.REVIEW
     return texts
@@ -119,7 +124,7 @@ class Tally:
 
     def _is_linked(self, text: _Text) -> bool:
         enough = len(text.linking) >= (1 if self.force else self.corpus.annotators_per_text)
-        return text.linking_begun and (enough or not (text.unlinked and self.corpus.two_stages))
+        return text.linking_begun and (enough or not text.unlinked or True in text.depleted)
 
     def _stage(self, stage: int, texts: dict[int, _Text], golds: dict[int, list[Mention]]) -> None:
         if not texts:
@@ -129,20 +134,34 @@ class Tally:
         work = {
             pk: {name: mentions[layer] for name, layer in layers.items()} for pk, layers in voters.items()
         }
+        if stage != Stage.LINKING and self.corpus.two_stages:
+            work = {pk: _links_alike(layers) for pk, layers in work.items()}
         contents = dict(Text.objects.filter(pk__in=texts).values_list("pk", "revision__content"))
         decided, cases = spans_decided([text.gold for text in texts.values()], stage), {}
         for pk, verdict in self._verdicts(texts, work, contents).items():
             text, layers = texts[pk], list(work[pk].values())
-            kept = decided[text.gold]
+            kept, current = decided[text.gold], golds[text.gold]
             if stage == Stage.LINKING:
-                verdict = _links_only(verdict, golds[text.gold], bool(layers))
-            golds[text.gold] = _merged(verdict, golds[text.gold], kept, text.reviewed)
+                verdict = _links_only(verdict, current, bool(layers))
+            elif kept:
+                _rivals_hold_back(verdict, layers, current, kept)
+            golds[text.gold] = _merged(verdict, current, kept, text.reviewed)
             cases[text.gold] = rivalries(verdict, layers, contents[pk], kept)
-            awaited = not layers if stage == Stage.LINKING else not text.reviewed
-            text.unlinked = awaited and self.corpus.two_stages and not all(m.links for m in golds[text.gold])
+            self._outlook_set(text, stage, len(layers))
             self.report.decided += len(kept)
             self.report.disputes += len(cases[text.gold])
         disputes_write(self.corpus.pk, stage, cases)
+
+    def _outlook_set(self, text: _Text, stage: int, voters: int) -> None:
+        """What an exclusion has left to too few is not settled. A text keeps the workflow it began in."""
+        linking = stage == Stage.LINKING
+        short = linking in text.depleted and voters < self.corpus.annotators_per_text and not self.force
+        text.provisional = short and voters > 0
+        text.unlinked = (
+            (short or not voters)
+            if linking
+            else (text.unlinked or self.corpus.two_stages) and not text.reviewed
+        )
 
     def _verdicts(
         self, texts: dict[int, _Text], work: dict[int, dict[str, list[Mention]]], contents: dict[int, str]
@@ -161,17 +180,39 @@ class Tally:
         return verdicts
 
     def _flags_write(self, texts: list[_Text]) -> None:
-        by_flags: dict[tuple[bool, bool, bool], list[int]] = {}
+        by_flags: dict[tuple[bool, ...], list[int]] = {}
         for text in texts:
-            flags = (bool(text.first or text.linking_begun), text.weighted, text.unlinked)
+            flags = (bool(text.first or text.linking_begun), text.weighted, text.unlinked, text.provisional)
             by_flags.setdefault(flags, []).append(text.gold)
-        for (voted, weighted, unlinked), golds in by_flags.items():
+        for (voted, weighted, unlinked, draft), golds in by_flags.items():
             Layer.objects.filter(pk__in=golds).update(
-                voted=voted, weighted=weighted, unlinked=unlinked, draft=False
+                voted=voted, weighted=weighted, unlinked=unlinked, draft=draft
             )
             states_update(golds)
             if not voted:  # all its annotators have been excluded
                 empty_golds_delete(golds)
+
+
+def _links_alike(layers: dict[str, list[Mention]]) -> dict[str, list[Mention]]:
+    """If anyone only marked, the others' links are left to the second stage too."""
+    if all(any(mention.links for mention in layer) for layer in layers.values() if layer):
+        return layers
+    return {name: [replace(mention, links={}) for mention in layer] for name, layer in layers.items()}
+
+
+def _rivals_hold_back(
+    verdict: Verdict, layers: list[list[Mention]], current: list[Mention], decided: set[Span]
+) -> None:
+    """A span that would newly enter the gold as the rival of a curator's mention is put to a curator."""
+    present = {mention.span for mention in current}
+    spans = [{mention.span for mention in layer} for layer in layers]
+    for mention in [mention for mention in verdict.gold if mention.span not in present | decided]:
+        for start, end in present & decided:
+            both = {mention.span, (start, end)}
+            if start < mention.end and mention.start < end and not any(both <= own for own in spans):
+                verdict.gold.remove(mention)
+                verdict.disputes[mention.span], verdict.doubts[mention.span] = ["span"], 1.0
+                break
 
 
 def _links_only(verdict: Verdict, settled: Sequence[Mention], has_voters: bool) -> Verdict:

@@ -542,6 +542,12 @@ class Migration(migrations.Migration):
                 condition=models.Q(("state", "open")), fields=["corpus", "started_at"], name="open_layers"
             ),
         ),
+        migrations.AddIndex(
+            model_name="layer",
+            index=models.Index(
+                condition=models.Q(("unlinked", True)), fields=["corpus"], name="unlinked_golds"
+            ),
+        ),
         migrations.AddConstraint(
             model_name="layer",
             constraint=models.UniqueConstraint(

@@ -181,7 +181,7 @@ def test_the_vote_follows_an_exclusion_and_its_undoing(team):
         return team.gold()
 
     assert exclude("ab") == [PARIS]
-    assert people[0].take() is None
+    assert (team.documents(settled_only=True), people[0].take()) == ([], None)
     assert people[3].take().text["document"] == "d"
     assert exclude("c") is None
     exclude("abc", False)
@@ -284,3 +284,85 @@ def test_progress_by_stage_language_and_domain_with_a_pace(team):
     assert rows == {"Annotating": (1, 2), "Reviewing projections": (1, 2), "film": (0, 2), "sport": (2, 2)}
     assert (progress["pace"], progress["expected"]) == (2, str(timezone.localdate() + timedelta(days=1)))
     assert Layer(person, person.take().pk).text["document"] == "e"
+
+
+@pytest.fixture
+def staged(team):
+    team.add(document("d", "Paris and Oslo"))
+    team.settings(two_stages=True, annotators_per_text=2)
+    return team.join("a"), team.join("b")
+
+
+def task(layer):
+    return layer and layer.person.api("GET", layer.url)["task"]
+
+
+def test_a_span_that_only_a_curator_accepted_is_linked_too(team, staged):
+    staged[0].take().finish(SPANS[0])
+    staged[1].take().finish()
+    team.owner.api("POST", f"{CORPUS}/disputes/{team.disputes()[0]['id']}/decision", {"mentions": SPANS[:1]})
+    assert task(staged[0].take()) == "link"
+
+
+def test_linking_waits_for_marking_that_was_sent_back(team, staged):
+    first, _ = (person.take().finish(*SPANS) for person in staged)
+    team.owner.api("POST", f"{first.url}/reopen")
+    assert staged[1].take() is None
+    first.finish()
+    assert task(staged[1].take()) == "link"
+
+
+def test_a_text_keeps_its_second_stage_when_the_workflow_changes(team, staged):
+    for person in staged:
+        person.take().finish(*SPANS)
+    link(staged[0].take(), PARIS, OSLO)
+    team.settings(two_stages=False)
+    assert team.gold() == SPANS
+    link(staged[1].take(), PARIS, OSLO)
+    assert team.gold() == [PARIS, OSLO]
+
+
+def test_links_from_before_two_stages_are_no_dispute(team, staged):
+    staged[0].take().finish(PARIS)
+    staged[1].take().finish(SPANS[0])
+    assert (team.disputes(), task(staged[0].take())) == ([], "link")
+
+
+def test_a_curators_type_outlasts_a_dispute_over_the_link(team, staged):
+    for person in staged:
+        person.take().finish(SPANS[0])
+    layers = [person.take() for person in staged]
+    team.gold_layer().edit(before=SPANS[0], after=SPANS[0] | {"type": "ORG"})
+    link(layers[0], PARIS)
+    link(layers[1], TEXAS)
+    assert {choice["mentions"][0]["mention"]["type"] for choice in team.disputes()[0]["choices"]} == {"ORG"}
+
+
+def test_a_bilingual_volunteer_marks_every_language_before_linking_any(team):
+    team.add(story(gold=()))
+    team.settings(two_stages=True, annotators_per_text=1)
+    person = team.join("a")
+    tasks = [task(person.take().finish(mention(0, 7))) for _ in range(2)]
+    assert [*tasks, task(person.take())] == ["mark", "mark", "link"]
+
+
+def test_abandoned_work_is_offered_back_and_reopened_work_counts_again(team):
+    team.add(document("d", "Paris"), document("e", "Paris"))
+    team.settings(annotators_per_text=1)
+    person = team.join("a")
+    done, begun = person.take().finish(PARIS), person.take()
+    person.api("POST", f"{done.url}/reopen")
+    long_ago = timezone.now() - timedelta(hours=49)
+    models.Layer.objects.update(started_at=long_ago)
+    Edit.objects.update(created_at=long_ago)
+    assert person.take().pk == begun.pk
+    assert team.documents(with_annotations=True)[0]["texts"][0]["annotations"] == {"a": [PARIS]}
+
+
+def test_a_test_stays_one_when_its_gold_gains_a_dispute(team):
+    team.add(document("t", "Paris and Oslo", annotations={"x": [PARIS]}), document("w", "Rome"))
+    command("vote", "news")
+    use(team, "test", "t")
+    team.add(document("t", "Paris and Oslo", annotations={"y": [PARIS, OSLO]}))
+    command("vote", "news")
+    assert team.join("a").take().text["document"] == "t"

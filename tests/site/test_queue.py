@@ -55,6 +55,14 @@ def test_a_correction_of_one_rival_settles_the_case(team, rivals):
     assert team.disputes() == []
 
 
+def test_a_later_vote_does_not_put_a_rival_beside_a_decision(team, rivals):
+    decide(team, rivals, CITY)
+    other = mention(0, 12, "LOC", enwiki="F")
+    team.add(document("d", "Frankfurt am Main", annotations={name: [other] for name in "wxyz"}))
+    command("vote", "news")
+    assert (team.gold(), [case["words"] for case in team.disputes()]) == ([CITY], ["Frankfurt am"])
+
+
 def test_a_span_inside_another_is_no_rival_if_someone_marked_both(team):
     (case,) = voted(
         team, document("d", "Frankfurt am Main", annotations={"a": [CITY, FULL], "b": [FULL], "c": [FULL]})
@@ -141,6 +149,12 @@ def test_a_second_vote_with_a_majority_settles_the_dispute(team, polled):
     assert (team.gold(), team.disputes()) == ([PARIS | {"start": 3, "end": 8}], [])
     assert origins(team, case) == {"Paris": "second_vote"}
     assert len(team.owner.api("GET", f"{url}/messages")["results"]) == 2
+
+
+def test_a_second_vote_does_not_wait_for_someone_who_is_excluded(team, polled):
+    cast(polled[1][0], PARIS)
+    team.owner.api("POST", f"{CORPUS}/exclusions", {"name": "b"})
+    assert team.gold() == [PARIS]
 
 
 def test_a_split_second_vote_goes_back_to_the_curator(team, polled):

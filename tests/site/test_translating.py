@@ -110,3 +110,8 @@ def test_nobody_reviews_what_they_wrote_a_part_of(team):
     team.owner.api("POST", f"{url}/release")
     written(second)
     assert take(first, "review") is None
+
+
+def test_translating_needs_consent_too(team):
+    team.settings(licence="CC0")
+    team.join("a").api("POST", f"{CORPUS}/next-translation", {"language": "fr"}, status=409)
