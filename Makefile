@@ -17,8 +17,8 @@ test: .venv/.installed-dev
 
 # The neural extra, for --encoder. TORCH names a build of PyTorch to install first: TORCH=torch==2.13.0
 neural: .venv/.installed
-	$(if $(TORCH),$(PIP) -c requirements.lock $(TORCH))
-	$(PIP) -c requirements.lock -e '.[neural]'
+	$(if $(TORCH),$(PIP) -c requirements-dev.lock $(TORCH))
+	$(PIP) -c requirements-dev.lock -e '.[neural]'
 
 $(BIN)/python:
 	@$(PYTHON) -c 'import sys; sys.version_info >= (3, 11) or sys.exit("Parallink needs Python 3.11 or later. Name one with PYTHON=...")'
