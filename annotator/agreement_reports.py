@@ -1,4 +1,4 @@
-"""Agreement over a corpus: which layers count, and the job that keeps the result."""
+"""The job that keeps a corpus's agreement, and its files."""
 
 import hashlib
 
@@ -7,51 +7,16 @@ from django.db.models import Count, Max
 from django.http import HttpResponse
 from django.utils.http import content_disposition_header
 
-from annotator.agreement.collecting import Collector, Source
 from annotator.agreement.downloads import DOWNLOADS
-from annotator.agreement.entities import Comparison
-from annotator.agreement.measures import measure
 from annotator.agreement.results import Agreement
 from corpora.exporting import kb_check
-from corpora.knowledge import reconcilers_for
-from corpora.models import Corpus, Import, Text
-from corpora.reading import FINISHED_WORK, FROM_SCRATCH, LINKING, REVIEWS, layers_by_text, text_batches
+from corpora.models import Corpus, Import
+from corpora.reading import FINISHED_WORK
 from corpora.records import Variant
 from knowledge.shelf import index_find
 from parallink.accounts.models import User
 from parallink.jobs.models import Job
 from parallink.jobs.services import job_start
-from parallink.progress import Progress, unwatched
-
-
-def corpus_agreement(
-    corpus: Corpus,
-    kb: str | None = None,
-    progress: Progress = unwatched,
-    variant: Variant = "relaxed",
-    *,
-    all_pairs: bool = False,
-) -> Agreement:
-    """Reviews are left out: people who accept the same suggestions agree without having judged alike."""
-    kb_check(corpus, kb)
-    kbs = (lambda language: [kb]) if kb else corpus.knowledge_bases
-    collector = Collector(Comparison(kbs, bool(kb), reconcilers_for(corpus)), corpus.strict_types)
-    for ids in text_batches(corpus.texts.all(), progress):
-        _collect(collector, ids)
-    result = measure(collector.finish(), variant, all_pairs=all_pairs)
-    result.reviews_left_out = corpus.layers.filter(FINISHED_WORK & REVIEWS).count()
-    return result
-
-
-def _collect(collector: Collector, text_ids: list[int]) -> None:
-    from_scratch = layers_by_text(text_ids, FINISHED_WORK & FROM_SCRATCH)
-    linking = layers_by_text(text_ids, FINISHED_WORK & LINKING)
-    texts = Text.objects.filter(pk__in={*from_scratch, *linking}).order_by("document", "pk")
-    for pk, *source in texts.values_list(
-        "pk", "document", "language", "document__domain", "revision__content"
-    ):
-        linked = {name.removesuffix("/linking"): layer for name, layer in linking.get(pk, {}).items()}
-        collector.add(Source._make(source), from_scratch.get(pk, {}), linked)
 
 
 def agreement_job(

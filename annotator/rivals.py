@@ -29,10 +29,15 @@ def rivalries(
     if not disputed:
         return []
     marks: dict[Span, dict[int, Mention]] = {span: {} for span in disputed}
-    marks |= {mention.span: {} for mention in verdict.gold if mention.span not in decided}
+    touched = bytearray(len(content))
+    for start, end in disputed:
+        touched[start:end] = b"\1" * (end - start)
+    near = (mention.span for mention in verdict.gold if touched.find(1, mention.start, mention.end) >= 0)
+    marks |= {span: {} for span in near if span not in decided}
+    starts = {start for start, _ in marks}
     for who, layer in enumerate(layers):
         for mention in layer:
-            if (markers := marks.get((mention.start, mention.end))) is not None:
+            if mention.start in starts and (markers := marks.get(mention.span)) is not None:
                 markers[who] = mention
     cases: dict[Span, list[Span]] = {}
     reaching: list[Span] = []

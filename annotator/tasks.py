@@ -2,7 +2,6 @@ import msgspec
 from django.conf import settings
 
 from annotator.agreement.results import Agreement
-from annotator.agreement_reports import corpus_agreement
 from annotator.assignments import abandoned_release
 from annotator.parity import ParityReport, corpus_parity
 from annotator.projection.accepting import unreviewed_withdraw
@@ -28,6 +27,8 @@ def vote(job: Job, progress: Progress) -> VoteReport:
 
 @handles("agreement")
 def measure_agreement(job: Job, progress: Progress) -> Agreement:
+    from annotator.agreement_measuring import corpus_agreement
+
     return corpus_agreement(
         Corpus.objects.get(pk=job.arguments["corpus"]),
         job.arguments["kb"],

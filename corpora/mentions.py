@@ -28,8 +28,9 @@ def mention_values(mention: Mention) -> Values:
     """A mention as the database holds it."""
     extras = None
     if _extras(mention) != _NO_EXTRAS:
-        given = zip(_EXTRAS, _extras(mention), strict=True)
-        extras = _encode({name: value for name, value in given if value is not None}).decode()
+        # Unset fields are left out, so without the four that have columns, only the extras follow the span.
+        rest = _encode(msgspec.structs.replace(mention, start=0, end=0, type=None, links={})).decode()
+        extras = "{" + rest.removeprefix('{"start":0,"end":0,')
     return mention.start, mention.end, mention.type, _encode(mention.links).decode(), extras
 
 

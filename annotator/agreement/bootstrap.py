@@ -8,12 +8,9 @@ import numpy as np
 
 from annotator.agreement.arrays import Array, distinct_pairs, sums
 from annotator.agreement.coefficients import Ratio
+from annotator.agreement.results import CONFIDENCE, MIN_DOCUMENTS, RESAMPLES
 
-RESAMPLES = 1_000
 SEED = 0
-CONFIDENCE = 0.95
-# Resampling fewer gives an interval that is far too narrow.
-MIN_DOCUMENTS = 5
 _ROUNDING_ERROR = 1e-9
 
 

@@ -5,12 +5,11 @@ import numpy as np
 from annotator.agreement.arrays import Array, sums
 from annotator.agreement.coefficients import Ratio
 from annotator.agreement.parts import Ratios
-from annotator.agreement.results import Annotator, HeatMap, StepName
+from annotator.agreement.results import MEASURES, Annotator, HeatMap
 from annotator.agreement.work import Work
 
 MAX_NAMES = 48
 BANDS = 20
-MEASURES: dict[StepName, str] = {"recognition": "f1", "linking": "observed", "types": "observed"}
 
 
 def heat_map(work: Work, by_meeting: Ratios, annotators: list[Annotator]) -> HeatMap:

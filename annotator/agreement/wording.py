@@ -1,7 +1,6 @@
 """The names, units and meanings of the figures, for pages, tables and files alike."""
 
-from annotator.agreement.bootstrap import CONFIDENCE, MIN_DOCUMENTS, RESAMPLES
-from annotator.agreement.results import Agreement, StepName
+from annotator.agreement.results import CONFIDENCE, MIN_DOCUMENTS, RESAMPLES, Agreement, StepName
 
 NO_TEXTS = "no shared texts"
 NO_TYPES = "mentions have no types, which the strict variant needs"

@@ -17,8 +17,7 @@ def mention_moved(mention: Mention, splicing: Splicing) -> Mention | None:
 
 class Trail:
     def __init__(self, text: Text) -> None:
-        self.present = text.revision_id
-        self._rows = TextStep.objects.filter(text=text.pk).order_by("pk")
+        self.present, self._text = text.revision_id, text.pk
         self._has_steps = text.revision.previous_id is not None
 
     def has(self, revision: int) -> bool:
@@ -28,7 +27,8 @@ class Trail:
 
     @cached_property
     def _steps(self) -> list[tuple[int, int, int | None, Splicing]]:
-        rows = self._rows.values_list("before", "change", "change__undoes", "before__content", "splices")
+        steps = TextStep.objects.filter(text=self._text).order_by("pk")
+        rows = steps.values_list("before", "change", "change__undoes", "before__content", "splices")
         return [
             (before, change, undoes, Splicing(content, [Splice(*splice) for splice in splices]))
             for before, change, undoes, content, splices in rows

@@ -9,8 +9,7 @@ from django.http import HttpResponse
 from django.shortcuts import redirect, render
 
 from annotator.agreement import tables, wording
-from annotator.agreement.heat import MEASURES
-from annotator.agreement.results import STEPS, Agreement, HeatMap, StepName
+from annotator.agreement.results import MEASURES, STEPS, Agreement, HeatMap, StepName
 from annotator.agreement_reports import agreement_file, agreement_job, job_agreement
 from corpora.access import Can
 from corpora.models import Corpus

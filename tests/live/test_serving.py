@@ -83,6 +83,8 @@ def test_volunteers_working_at_once_fill_each_text_exactly(setup, request, tmp_p
 
 def test_the_site_tests_pass_on_postgresql(postgres):
     arguments = [sys.executable, "-m", "pytest", "-q", "-p", "no:cacheprovider", "tests/site"]
+    # These are slow, and ask the database nothing that the others do not.
+    arguments += ["-k", "not (private_corpus or publishing_shows or encoder or voxel or crowd or latex)"]
     environment = {name: value for name, value in os.environ.items() if not name.startswith("PYTEST")}
     environment["TEST_DATABASE_URL"] = postgres
     result = subprocess.run(arguments, cwd=ROOT, env=environment, capture_output=True, text=True)

@@ -4,7 +4,7 @@ from typing import Any
 from annotator.agreement import tables, wording
 from annotator.agreement.downloads import DOWNLOADS
 from annotator.agreement.results import STEPS, Agreement, StepName
-from annotator.agreement_reports import corpus_agreement
+from annotator.agreement_measuring import corpus_agreement
 from corpora.filters import counted
 from corpora.services import corpus_named
 from corpora.variants import VARIANTS
