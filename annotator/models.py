@@ -42,7 +42,8 @@ class Dispute(models.Model):
     end = models.IntegerField()
     # What the vote could not decide. Empty where a curator corrected a span that nobody disputed.
     reasons = JSONTextField(default=list)
-    decision = models.ForeignKey(Edit, null=True, on_delete=models.CASCADE, related_name="+")
+    # With a whole index on this, SQLite would find a gold's open disputes by reading everyone's.
+    decision = models.ForeignKey(Edit, null=True, on_delete=models.CASCADE, related_name="+", db_index=False)
     # After a second stage, a span's link is decided apart from the span.
     stage = models.PositiveSmallIntegerField(default=1)
     # Rival spans are one case: they share a number, within their gold, stage and decision. The first leads.
@@ -58,6 +59,7 @@ class Dispute(models.Model):
             models.UniqueConstraint(fields=["gold", "start", "end", "stage"], name="one_dispute_per_span")
         ]
         indexes = [
+            models.Index(fields=["decision"], condition=Q(decision__isnull=False), name="decided_disputes"),
             models.Index(
                 fields=["corpus", "-doubt", "id"], condition=Q(decision=None, lead=True), name="dispute_queue"
             ),

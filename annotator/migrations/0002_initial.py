@@ -103,7 +103,11 @@ class Migration(migrations.Migration):
             model_name="dispute",
             name="decision",
             field=models.ForeignKey(
-                null=True, on_delete=django.db.models.deletion.CASCADE, related_name="+", to="annotator.edit"
+                db_index=False,
+                null=True,
+                on_delete=django.db.models.deletion.CASCADE,
+                related_name="+",
+                to="annotator.edit",
             ),
         ),
         migrations.AddField(
@@ -437,6 +441,12 @@ class Migration(migrations.Migration):
         migrations.AddConstraint(
             model_name="edit",
             constraint=models.UniqueConstraint(fields=("layer", "key"), name="one_edit_per_key"),
+        ),
+        migrations.AddIndex(
+            model_name="dispute",
+            index=models.Index(
+                condition=models.Q(("decision__isnull", False)), fields=["decision"], name="decided_disputes"
+            ),
         ),
         migrations.AddIndex(
             model_name="dispute",

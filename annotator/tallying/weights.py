@@ -15,7 +15,7 @@ from parallink.progress import Progress, unwatched
 if TYPE_CHECKING:
     from annotator.weighing.weighted import Weights
 
-MOST_TEXTS = 3_000
+MOST_TEXTS = 1_500
 
 
 def weights_learn(corpus: Corpus, progress: Progress = unwatched) -> "Weights":
