@@ -8,7 +8,7 @@ from corpora.exporting import kb_check
 from corpora.knowledge import reconcilers_for
 from corpora.models import Corpus, Text
 from corpora.reading import FINISHED_WORK, FROM_SCRATCH, LINKING, REVIEWS, layers_by_text, text_batches
-from corpora.records import Variant
+from corpora.records import Variant, author_and_stage
 from parallink.progress import Progress, unwatched
 
 
@@ -38,5 +38,5 @@ def _collect(collector: Collector, text_ids: list[int]) -> None:
     for pk, *source in texts.values_list(
         "pk", "document", "language", "document__domain", "revision__content"
     ):
-        linked = {name.removesuffix("/linking"): layer for name, layer in linking.get(pk, {}).items()}
+        linked = {author_and_stage(key)[0]: layer for key, layer in linking.get(pk, {}).items()}
         collector.add(Source._make(source), from_scratch.get(pk, {}), linked)

@@ -1,6 +1,5 @@
 """Writing a missing translation: one volunteer writes it sentence by sentence, and another approves it."""
 
-import hashlib
 from typing import Annotated, Literal
 
 import msgspec
@@ -238,7 +237,7 @@ def _text_add(corpus: Corpus, translation: Translation) -> None:
     if language in document.sides:
         raise Conflict("text_exists", f"A {language} text has been imported for this document meanwhile.")
     content, sentences, groups = _assembled(translation)
-    digest = hashlib.sha256(content.encode()).hexdigest()
+    digest = Revision.digest_of(content)
     revision = Revision.objects.create(digest=digest, sentences=sentences, content=content)
     Text.objects.create(
         corpus=corpus, document_id=document.id, language=language, revision=revision, length=len(content)

@@ -1,3 +1,4 @@
+import hashlib
 import secrets
 from typing import Literal, TypeVar
 
@@ -231,6 +232,10 @@ class Revision(models.Model):
     digest = models.CharField(max_length=64)
     sentences = JSONTextField()
     content = models.TextField()
+
+    @staticmethod
+    def digest_of(content: str) -> str:
+        return hashlib.sha256(content.encode()).hexdigest()
 
 
 class Text(Importable):

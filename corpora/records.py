@@ -40,6 +40,9 @@ class Mention(Record):
     def span(self) -> tuple[int, int]:
         return self.start, self.end
 
+    def shifted(self, by: int) -> "Mention":
+        return msgspec.structs.replace(self, start=self.start + by, end=self.end + by)
+
     def for_gold(self) -> "Mention":
         """Without what an annotator said about their own work."""
         if self.suggested is self.unsure is self.comment is self.unreviewed is None:

@@ -94,10 +94,7 @@ def poll_open(*, corpus: Corpus, dispute: Dispute, user: User) -> Poll:
 
 
 def _shifted(items: list[Marked], shift: int) -> list[Marked]:
-    return [
-        replace(i, mention=replace(i.mention, start=i.mention.start + shift, end=i.mention.end + shift))
-        for i in items
-    ]
+    return [replace(i, mention=i.mention.shifted(shift)) for i in items]
 
 
 def _options(poll: Poll) -> list[list[Marked]]:

@@ -75,9 +75,7 @@ def disputes_settle(
     settled, text = [dispute.pk], dispute.gold.text
     for other in disputes_alike(corpus, dispute, text.language)[:MOST_ALIKE] if alike else ():
         other.gold.corpus, shift = corpus, other.start - dispute.start
-        moved = [
-            replace(mention, start=mention.start + shift, end=mention.end + shift) for mention in mentions
-        ]
+        moved = [mention.shifted(shift) for mention in mentions]
         # An edit of either text since the vote may have made them differ.
         if (
             other.gold.text.revision.content[other.start : other.end]

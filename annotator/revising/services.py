@@ -1,6 +1,5 @@
 """VoxEL's homogenising edits: rewording a sentence, leaving a group out, and mending sentence bounds."""
 
-import hashlib
 from typing import Annotated, Any, Literal, NamedTuple
 
 import msgspec
@@ -165,7 +164,7 @@ def _apply(change: TextChange, plan: _Plan, splicing: Splicing, removed: int) ->
     was, now = list(map(side.words, side.sentences)), [content[start:end] for start, end in plan.sentences]
     while was and now and (same := next((end for end in (0, -1) if was[end] == now[end]), None)) is not None:
         del was[same], now[same]
-    digest = hashlib.sha256(content.encode()).hexdigest()
+    digest = Revision.digest_of(content)
     revision = Revision.objects.create(
         previous_id=side.revision, digest=digest, sentences=plan.sentences, content=content
     )

@@ -1,6 +1,5 @@
 """The documents that an import has met or found in the corpus, and what a record would add to them."""
 
-import hashlib
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass, field
 from typing import NamedTuple
@@ -11,7 +10,7 @@ from corpora.formats.extending import differ_only_in_spaces
 from corpora.formats.variant_files import variant_added
 from corpora.importing import held
 from corpora.mentions import Values, mention_values, mentions_by_layer
-from corpora.models import Document, Layer, Text
+from corpora.models import Document, Layer, Revision, Text
 from corpora.validation import invalid
 
 GOLD = ""
@@ -61,7 +60,7 @@ def described_by(document: Document | records.Document) -> set[str]:
 
 
 def digest_of(part: records.Text) -> str:
-    return hashlib.sha256(part.text.encode()).hexdigest()
+    return Revision.digest_of(part.text)
 
 
 def layers_of(text: records.Text) -> dict[str, list[records.Mention]]:
